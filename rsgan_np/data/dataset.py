@@ -1,0 +1,34 @@
+"""Who likes what and who knows whom, with the ids that the user's files gave them."""
+
+from dataclasses import dataclass
+
+from rsgan_np.arrays import Sparse
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """m users and n items. Every matrix is in the format of `arrays.binary_matrix`."""
+
+    name: str
+    likes: Sparse  # (m, n): the paper's R
+    links: Sparse  # (m, m): row u holds the users whom u follows, never u
+    dislikes: Sparse  # (m, n): low star ratings
+    known: Sparse  # (m, n): every pair in the input, liked or not; these are never recommended
+    user_ids: list[str]
+    item_ids: list[str]
+    item_names: list[str]  # an item with no name has its id here
+    report: tuple[str, ...] = ()  # what loading read, merged and dropped
+
+    @property
+    def m(self) -> int:
+        return len(self.user_ids)
+
+    @property
+    def n(self) -> int:
+        return len(self.item_ids)
+
+    def __repr__(self) -> str:
+        return (
+            f"{self.name}: {self.m:,} users, {self.n:,} items, "
+            f"{self.likes.nnz:,} likes, {self.links.nnz:,} links"
+        )
