@@ -1,0 +1,43 @@
+/* The innermost loops, shaped so that the compiler turns them into vector instructions. */
+#include <stdint.h>
+#include <stdlib.h>
+
+/* On x86-64 with glibc, build each function twice and let the loader pick for the processor. */
+#if defined(__x86_64__) && defined(__GLIBC__) && defined(__GNUC__) && !defined(__clang__)
+#define VECTORISED __attribute__((target_clones("avx2", "default"), unused)) static
+#else
+#define VECTORISED static inline
+#endif
+
+/* Eight running sums in a fixed order: the width of the registers cannot change the result. */
+#define DEFINE_DOT(real)                                                    \
+    VECTORISED real dot_##real(const real *x, const real *y, int64_t n) {   \
+        real s[8] = {0}, rest = 0;                                          \
+        int64_t k = 0;                                                      \
+        for (; k + 8 <= n; k += 8)                                          \
+            for (int l = 0; l < 8; l++) s[l] += x[k + l] * y[k + l];        \
+        for (; k < n; k++) rest += x[k] * y[k];                             \
+        return ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7])) + rest; \
+    }
+DEFINE_DOT(float)
+DEFINE_DOT(double)
+
+/* y += a * x */
+#define DEFINE_AXPY(real)                                                                  \
+    VECTORISED void axpy_##real(real a, const real *__restrict x, real *__restrict y, int64_t n) { \
+        for (int64_t k = 0; k < n; k++) y[k] += a * x[k];                                  \
+    }
+DEFINE_AXPY(float)
+DEFINE_AXPY(double)
+
+/* The first k >= start with x[k] > bar, or n. Whole blocks under the bar are skipped at once. */
+VECTORISED int64_t first_above(const float *x, int64_t start, int64_t n, float bar) {
+    int64_t k = start;
+    for (; k + 32 <= n; k += 32) {
+        int above = 0;
+        for (int l = 0; l < 32; l++) above += x[k + l] > bar;
+        if (above) break;
+    }
+    while (k < n && !(x[k] > bar)) k++;
+    return k;
+}

@@ -1,0 +1,25 @@
+# The loops of vector.h, for float32 (training) and float64 (gradient checks) alike.
+from cython cimport floating
+from libc.stdint cimport int64_t
+
+
+cdef extern from "vector.h" nogil:
+    float dot_float(const float *x, const float *y, int64_t n)
+    double dot_double(const double *x, const double *y, int64_t n)
+    void axpy_float(float a, const float *x, float *y, int64_t n)
+    void axpy_double(double a, const double *x, double *y, int64_t n)
+    int64_t first_above(const float *x, int64_t start, int64_t n, float bar)
+
+
+cdef inline floating dot(const floating *x, const floating *y, int64_t n) noexcept nogil:
+    if floating is float:
+        return dot_float(x, y, n)
+    else:
+        return dot_double(x, y, n)
+
+
+cdef inline void axpy(double a, const floating *x, floating *y, int64_t n) noexcept nogil:
+    if floating is float:
+        axpy_float(<float>a, x, y, n)
+    else:
+        axpy_double(a, x, y, n)
