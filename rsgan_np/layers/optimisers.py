@@ -1,0 +1,40 @@
+"""Adam, and the check that an optimiser has not run away."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from rsgan_np.arrays import Array, Params
+from rsgan_np.errors import InputError
+
+
+class Adam:
+    """Steps each weight by its running mean gradient over its running root mean square."""
+
+    def __init__(self, params: Params, rate: float) -> None:
+        self.params, self.rate, self.steps = params, rate, 0
+        self.mean = {name: np.zeros_like(value) for name, value in params.items()}
+        self.square = {name: np.zeros_like(value) for name, value in params.items()}
+
+    def step(self, grads: Params) -> None:
+        """Descend `grads`, in place."""
+        self.steps += 1
+        # Both averages start at zero; these factors undo that bias.
+        mean_bias, root_bias = 1 - 0.9**self.steps, (1 - 0.999**self.steps) ** 0.5
+        for name, grad in grads.items():
+            mean, square = self.mean[name], self.square[name]
+            mean += 0.1 * (grad - mean)
+            square += 0.001 * (grad * grad - square)
+            change = mean / (np.sqrt(square) + 1e-8 * root_bias)
+            change *= self.rate * root_bias / mean_bias
+            self.params[name] -= change
+
+
+@contextmanager
+def must_not_diverge(weights: Iterable[Array], setting: str) -> Iterator[None]:
+    """Turn weights that blow up inside the block into one error that names the setting."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        yield
+    if not all(np.abs(array).max(initial=0) < 1e6 for array in weights):  # NaN fails too
+        raise InputError(f"training diverged: lower --{setting.replace('_', '-')}")
