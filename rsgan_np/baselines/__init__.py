@@ -1,0 +1,1 @@
+"""The models that RSGAN is compared with, one to a file. RSGAN imports none of them."""

@@ -1,0 +1,38 @@
+"""BPR (Rendle et al. 2009): RSGAN's discriminator with no friends."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from rsgan_np.data.dataset import Dataset
+from rsgan_np.model.base import FactorModel, Progress
+from rsgan_np.model.discriminator import Discriminator
+from rsgan_np.model.options import NOT_NEGATIVE, setting
+from rsgan_np.model.settings import FactorSettings
+
+
+class HardBPR(FactorModel):
+    """Each negative is the highest-scored of several uniform draws."""
+
+    Settings = FactorSettings
+
+    def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
+        D = Discriminator(data.likes, self.settings, rng)
+        self.params = {"P": D.P, "Q": D.Q}
+        for epoch in range(1, self.settings.epochs + 1):
+            yield Progress("train", epoch, self.settings.epochs, {"loss": D.epoch(epoch, rng)})
+
+
+@dataclass(frozen=True)
+class BPRSettings(FactorSettings):
+    epochs: int = setting(200, "passes over the training pairs")
+    rate: float = setting(0.2, "SGD rate of the vectors; it falls linearly to 0")
+    penalty: float = setting(0.01, "lambda, on each row that a step touches", NOT_NEGATIVE)
+    negatives: int = setting(1, "j is the highest-scored of this many uniform draws")
+
+
+class BPR(HardBPR):
+    """Each negative is uniform."""
+
+    Settings = BPRSettings

@@ -1,0 +1,1 @@
+"""Measuring a recommender: metrics, the protocol, and plots."""

@@ -1,0 +1,27 @@
+"""The learning curve of a run."""
+
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+PANELS = {
+    "Loss per sample": {"loss": "loss", "d_loss": "discriminator", "g_loss": "generator"},
+    "Validation NDCG@10": {"validation_ndcg@10": "validation"},
+    "Entropy of p(v|u), in nats": {"entropy": "generator"},
+}
+
+
+def learning_curve(history: list[dict[str, float]], stop: int, title: str, path: Path) -> None:
+    """One panel for each kind of value in `history`, with the stopping epoch marked."""
+    recorded = {key for row in history for key in row}
+    panels = {name: lines for name, lines in PANELS.items() if recorded & lines.keys()}
+    figure = Figure(figsize=(4 * max(len(panels), 1), 3.4), layout="constrained")
+    figure.suptitle(title, parse_math=False)
+    for place, (name, lines) in enumerate(panels.items(), 1):
+        axes = figure.add_subplot(1, len(panels), place, title=name, xlabel="epoch")
+        for key in [key for key in lines if key in recorded]:
+            points = [(row["epoch"], row[key]) for row in history if key in row]
+            axes.plot(*zip(*points, strict=True), marker=".", markersize=3, label=lines[key])
+        axes.axvline(stop, color="grey", linestyle=":", label="epoch kept")
+        axes.legend()
+    figure.savefig(path, dpi=110)

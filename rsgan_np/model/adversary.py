@@ -1,0 +1,74 @@
+"""The generator's side of the game: find friends' items that the discriminator ranks high."""
+
+from copy import deepcopy
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from rsgan_np import backend
+from rsgan_np.arrays import Array, Params, batches, row_sizes
+from rsgan_np.layers.activations import softmax_backward, softmax_forward
+from rsgan_np.layers.bpr import bpr_backward, bpr_forward
+from rsgan_np.layers.optimisers import Adam, must_not_diverge
+from rsgan_np.model.generator import Generator
+
+STORED_Z = 1e-3  # H is updated only where z passes this, which keeps it sparse
+
+
+def divergence(log_p: Array, p0: Array) -> tuple[float, Array]:
+    """KL(p || p0) summed over the rows, where p = softmax(log_p); and its gradient by log_p."""
+    p = softmax_forward(log_p)
+    log_ratio = np.log((p + 1e-30) / (p0 + 1e-30))
+    return float(np.vdot(p, log_ratio)), softmax_backward(log_ratio, p)
+
+
+class Adversary:
+    """Trains a pretrained generator against the discriminator's vectors P and Q."""
+
+    def __init__(self, generator: Generator) -> None:
+        self.generator, self.settings = generator, generator.settings
+        self.pretrained = Generator(
+            deepcopy(generator.params), generator.S, generator.R, self.settings
+        )
+        self.adam = Adam(generator.params, self.settings.generator_rate)
+
+    def loss(
+        self, users: Array, p: Array, Q: Array, i: Array, rng: np.random.Generator
+    ) -> tuple[float, Params, Array, Array, Array]:
+        """What G descends: minus Eq. 8, plus the anchor. p (B, d) and i (B,) belong to `users`.
+
+        Returns the summed loss, the CDAE's gradients, dlog_H (B, L), and that sample's z and items.
+        """
+        z, items, log_p, cache = self.generator.forward(users, rng)
+        x = backend.score_items(p, Q, items)
+        x_ui, x_uz = np.vecdot(p, Q[i]), np.vecdot(z, x)
+        fooled, margin = bpr_forward(x_ui - x_uz)  # Eq. 8
+        loss = -float(fooled.sum())
+        dx_uz = -bpr_backward(-1.0, margin)
+        dz = dx_uz[:, None] * x
+
+        dlog_p: Array | float = 0.0
+        if self.settings.anchor:
+            kl, dkl = divergence(log_p, self.pretrained.friend_probabilities(users))
+            loss, dlog_p = loss + self.settings.anchor * kl, self.settings.anchor * dkl
+        return loss, *self.generator.backward(dz, dlog_p, cache), z, items
+
+    def epoch(self, P: Array, Q: Array, rng: np.random.Generator) -> float:
+        """One relaxed sample for each of some random users. Returns the mean loss."""
+        s, G = self.settings, self.generator
+        chosen = rng.permutation(np.flatnonzero(row_sizes(G.R)).astype(np.int32))
+        chosen = chosen[: s.generator_users]
+        # Without centring, the easiest way to fool D is to hand everyone the same hits.
+        average = P.mean(axis=0) if s.centre else 0
+        total = 0.0
+        for users in batches(chosen, 512):
+            i = backend.sample_neighbours(G.R, users, rng.random(len(users)))
+            with must_not_diverge(G.params.values(), "generator_rate"):
+                loss, grads, dlog_H, z, items = self.loss(users, P[users] - average, Q, i, rng)
+                self.adam.step(grads)
+            b, k = np.nonzero(z > STORED_Z)
+            change = csr_array((dlog_H[b, k], (users[b], items[b, k])), G.log_H.shape)
+            G.log_H = G.log_H - s.h_rate * change
+            G.log_H.data.clip(-30, 30, out=G.log_H.data)  # H itself must stay finite
+            total += loss
+        return total / max(len(chosen), 1)

@@ -1,0 +1,62 @@
+"""How a model declares its settings. Each one is checked here, and becomes a flag."""
+
+import math
+from collections.abc import Callable
+from dataclasses import Field, dataclass, field, fields, replace
+from numbers import Integral, Real
+from typing import Any, Self
+
+from rsgan_np.data.dataset import Dataset
+from rsgan_np.errors import InputError
+
+Range = tuple[str, Callable[[Any], bool]]
+POSITIVE: Range = "above 0", lambda x: x > 0
+NOT_NEGATIVE: Range = "0 or more", lambda x: x >= 0
+SHARE: Range = "at least 0 and under 1", lambda x: 0 <= x < 1
+SWITCH: Range = "True or False", lambda x: isinstance(x, bool)
+
+
+def one_of(*choices: str) -> Range:
+    return "one of " + ", ".join(choices), lambda x: x in choices
+
+
+def setting(default: Any, meaning: str, allowed: Range = POSITIVE) -> Any:
+    """Declare a setting. A function as `default` is a rule that derives it from the data."""
+    rule = default if callable(default) else None
+    metadata = {"meaning": meaning, "allowed": allowed, "rule": rule}
+    return field(default=None if rule else default, metadata=metadata)
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def check(option: Field, value: Any) -> None:
+    """Raise an error that names the setting, unless the value is allowed."""
+    expected, holds = option.metadata["allowed"]
+    if option.type in (int, float):
+        kind, noun = (Integral, "whole number") if option.type is int else (Real, "number")
+        expected = f"a {noun} {expected}"
+        if isinstance(value, kind) and math.isfinite(value) and holds(value):
+            return
+    elif holds(value):
+        return
+    raise InputError(f"{flag(option.name)} must be {expected}, not {value!r}")
+
+
+@dataclass(frozen=True)
+class Options:
+    """The base of every model's settings."""
+
+    seed: int = setting(0, "seed of the model's random numbers", NOT_NEGATIVE)
+
+    def __post_init__(self) -> None:
+        for option in fields(self):
+            value = getattr(self, option.name)
+            if value is not None or not option.metadata["rule"]:
+                check(option, value)
+
+    def resolved(self, data: Dataset) -> Self:
+        """These settings, with each rule that was left to the data worked out."""
+        unset = [option for option in fields(self) if getattr(self, option.name) is None]
+        return replace(self, **{option.name: option.metadata["rule"](data) for option in unset})

@@ -1,0 +1,73 @@
+"""Seeded friends: each user's nearest users in an embedding of meta-path walks."""
+
+import numpy as np
+
+from rsgan_np import backend
+from rsgan_np.arrays import Array, Sparse, batches, binary, binary_matrix
+from rsgan_np.data.dataset import Dataset
+
+# Each meta-path, with its walks per user. "link" steps to a friend, "item" to a fellow fan.
+META_PATHS = {("item",): 10, ("link",): 8, ("link", "item"): 5, ("link", "link", "item"): 5}
+HOPS, DIMENSIONS, WINDOW, NOISE_NODES, RATE = 12, 50, 3, 5, 0.025
+PERFECT_POOL = 100  # perfect friends are among this many nearest, by likes and by dislikes
+
+
+def meta_path_walks(R: Sparse, links: Sparse, rng: np.random.Generator) -> Array:
+    """Walks (W, HOPS + 1) that list the users they visit, and -1 after a dead end."""
+    graphs = {"link": [binary(links + links.T)], "item": [R, binary(R.T)]}
+    walks = []
+    for path, count in META_PATHS.items():
+        visited = [np.tile(np.arange(R.shape[0], dtype=np.int32), count)]
+        for hop in range(HOPS):
+            nodes = visited[-1]
+            for graph in graphs[path[hop % len(path)]]:
+                nodes = backend.sample_neighbours(graph, nodes, rng.random(len(nodes)))
+            visited.append(nodes)
+        walks.append(np.stack(visited, axis=1))
+    return np.vstack(walks)
+
+
+def embed(
+    walks: Array,
+    nodes: int,
+    passes: int,
+    rng: np.random.Generator,
+    dimensions: int = DIMENSIONS,
+    window: int = WINDOW,
+) -> Array:
+    """Skip-gram's unit vectors (nodes, dimensions). A node that met no other gets zeros."""
+    walks = walks[np.any((walks >= 0) & (walks != walks[:, :1]), axis=1)]
+    counts = np.bincount(walks[walks >= 0], minlength=nodes)
+    # Noise nodes come in proportion to count^0.75: repeat each that often, and draw uniformly.
+    table = np.repeat(np.arange(nodes, dtype=np.int32), np.ceil(counts**0.75).astype(int))
+    Z = (rng.random((nodes, dimensions), np.float32) - 0.5) / dimensions
+    C = np.zeros_like(Z)
+    chunks = [chunk for _ in range(passes) for chunk in batches(rng.permutation(len(walks)), 256)]
+    for step, chunk in enumerate(chunks):
+        noise = table[rng.integers(len(table), size=(len(chunk), walks.shape[1], NOISE_NODES))]
+        backend.skipgram(Z, C, walks[chunk], noise, window, RATE * (1 - step / len(chunks)))
+    return Z / np.linalg.norm(Z, axis=1, keepdims=True) * (counts > 0)[:, None]
+
+
+def nearest(Z: Array, k: int) -> Sparse:
+    """Row u marks up to k other users with the highest positive cosine to u."""
+    users = np.arange(len(Z), dtype=np.int32)
+    selves = binary_matrix(users, users, (len(Z), len(Z)))
+    k = min(k, len(Z))
+    top = np.vstack(
+        [backend.top_k(Z[block] @ Z.T, selves, block, k) for block in batches(users, 256)]
+    )
+    u, place = np.nonzero(backend.score_items(Z, Z, top) > 0)
+    return binary_matrix(u, top[u, place], selves.shape)
+
+
+def seeded_friends(
+    data: Dataset, count: int, passes: int, perfect: bool, rng: np.random.Generator
+) -> Sparse:
+    """S (m, m): the `count` nearest users, and with `perfect`, those near in dislikes as well."""
+    by_likes = embed(meta_path_walks(data.likes, data.links, rng), data.m, passes, rng)
+    seeds = nearest(by_likes, count)
+    if perfect and data.dislikes.nnz:
+        by_dislikes = embed(meta_path_walks(data.dislikes, data.links, rng), data.m, passes, rng)
+        seeds += nearest(by_likes, PERFECT_POOL).multiply(nearest(by_dislikes, PERFECT_POOL))
+    return binary(seeds)

@@ -1,0 +1,91 @@
+"""RSGAN's settings. The defaults are the preset `tuned`; `paper` is a set of other values."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rsgan_np.arrays import row_sizes
+from rsgan_np.data.dataset import Dataset
+from rsgan_np.model.options import NOT_NEGATIVE, SHARE, SWITCH, Options, setting
+
+
+def batch_rule(data: Dataset) -> int:
+    """512, or fewer if one row would then get over 16 summed gradients at once."""
+    busiest = max(row_sizes(data.likes).max(), data.likes.sum(axis=0).max(), 1)
+    return int(np.clip(16 * data.likes.nnz / busiest, 1, 512))
+
+
+def negatives_rule(data: Dataset) -> int:
+    return 16
+
+
+def zeros_rule(data: Dataset) -> int:
+    return 0 if data.m <= 4000 else 200
+
+
+@dataclass(frozen=True)
+class FactorSettings(Options):
+    """The discriminator, which without friends is BPR."""
+
+    factors: int = setting(50, "length of each user's and item's vector")
+    epochs: int = setting(100, "passes over the training pairs")
+    rate: float = setting(0.1, "SGD rate of the vectors; it falls linearly to 0")
+    batch: int = setting(batch_rule, "training pairs per step")
+    penalty: float = setting(0.04, "lambda, on each row that a step touches", NOT_NEGATIVE)
+    negatives: int = setting(negatives_rule, "j is the highest-scored of this many uniform draws")
+
+
+@dataclass(frozen=True)
+class QuadSettings(FactorSettings):
+    """The discriminator with friends' items."""
+
+    weight_iz: float = setting(0.1, "a: weight of own item over friend's item", NOT_NEGATIVE)
+    weight_zj: float = setting(0.15, "b: weight of friend's item over negative", NOT_NEGATIVE)
+    weight_ij: float = setting(1.0, "c: weight of own item over negative", NOT_NEGATIVE)
+
+
+@dataclass(frozen=True)
+class RSGANSettings(QuadSettings):
+    """The whole model."""
+
+    seeds: int = setting(30, "seeded friends per user")
+    perfect_friends: bool = setting(False, "also seed users near in likes and dislikes", SWITCH)
+    seed_passes: int = setting(3, "skip-gram passes over the walks")
+
+    hidden: int = setting(200, "hidden units of the CDAE")
+    corruption: float = setting(0.5, "share of the CDAE's input dropped in pretraining", SHARE)
+    pretrain_epochs: int = setting(40, "the CDAE's passes over the seeds", NOT_NEGATIVE)
+    pretrain_rate: float = setting(0.01, "Adam rate of pretraining")
+    zeros: int = setting(zeros_rule, "zeros per user in pretraining; 0 for all", NOT_NEGATIVE)
+
+    tau: float = setting(0.2, "temperature of both Gumbel-Softmax layers")
+    epsilon: float = setting(1e-4, "Eq. 5 drops friends under this share of the best", SHARE)
+    sharpness: float = setting(0.4, "p(v|u) is the softmax of this times the CDAE's logits")
+    generator_rate: float = setting(0.001, "Adam rate of the CDAE in the game", NOT_NEGATIVE)
+    h_rate: float = setting(0.3, "SGD rate of log H", NOT_NEGATIVE)
+    generator_start: int = setting(20, "the first epoch in which the generator learns")
+    generator_users: int = setting(512, "users that the generator learns from in each epoch")
+    anchor: float = setting(0.2, "weight of KL(p || pretrained p) against Eq. 8", NOT_NEGATIVE)
+    centre: bool = setting(True, "Eq. 8 scores with p_u less the mean user's vector", SWITCH)
+    mask_own: bool = setting(False, "Eq. 8 never sees the user's own items as z", SWITCH)
+    redraw: int = setting(5, "epochs whose friends are drawn at once")
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "tuned": {},
+    "paper": {
+        "penalty": 0.001,
+        "negatives": 1,
+        "weight_iz": 1.0,
+        "weight_zj": 1.0,
+        "weight_ij": 0.0,
+        "perfect_friends": True,
+        "tau": 0.2,
+        "sharpness": 1.0,
+        "generator_start": 1,
+        "anchor": 0.0,
+        "centre": False,
+        "mask_own": True,
+    },
+}

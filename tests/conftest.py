@@ -1,0 +1,22 @@
+"""Tests that need a data set or the compiled kernels skip without them, except when required."""
+
+import os
+
+import pytest
+
+from rsgan_np import backend
+from rsgan_np.data.catalogue import is_available
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "real_data(name): needs that data set, already downloaded")
+    config.addinivalue_line("markers", "compiled: needs the Cython kernels")
+
+
+def pytest_runtest_setup(item):
+    give_up = pytest.fail if os.environ.get("RSGAN_REQUIRE_ALL") else pytest.skip
+    for mark in item.iter_markers("real_data"):
+        if not is_available(mark.args[0]):
+            give_up(f"the data set {mark.args[0]} is neither downloaded nor in RSGAN_DATA")
+    if item.get_closest_marker("compiled") and backend.NAME != "cython":
+        give_up("the Cython kernels are not in use")
