@@ -3,7 +3,7 @@
 import numpy as np
 
 from rsgan_np import backend
-from rsgan_np.arrays import Array, Sparse, batches, pairs_of
+from rsgan_np.arrays import Array, Sparse, pairs_of
 from rsgan_np.layers.bpr import quad_backward, quad_forward
 from rsgan_np.layers.optimisers import must_not_diverge
 from rsgan_np.model.settings import FactorSettings
