@@ -3,6 +3,7 @@
 from typing import Any
 
 from rsgan_np.baselines.bpr import BPR, HardBPR
+from rsgan_np.baselines.fixed_friends import ExplicitFriends, RandomFriends, SeededFriends
 from rsgan_np.baselines.popular import Popular
 from rsgan_np.errors import InputError
 from rsgan_np.model.base import Recommender
@@ -13,6 +14,9 @@ MODELS: dict[str, type[Recommender]] = {
     "popular": Popular,
     "bpr": BPR,
     "bpr-hard": HardBPR,
+    "random-friends": RandomFriends,
+    "explicit-friends": ExplicitFriends,
+    "seeded-friends": SeededFriends,
 }
 
 # Data set -> model -> the values that validation preferred there to the model's defaults.
