@@ -53,7 +53,7 @@ def sample_friend_items(R: Sparse, log_H: Sparse, friends: Array, uniform: Array
     It is drawn in proportion to H_u among the friend's items that u lacks; -1 if there is none.
     """
     z = np.full(R.nnz, -1, np.int32)
-    for u in np.flatnonzero(row_sizes(R)):
+    for u in range(R.shape[0]):
         H_u = np.ones(R.shape[1])
         H_u[row_of(log_H, u)] = np.exp(log_H.data[log_H.indptr[u] : log_H.indptr[u + 1]])
         H_u[row_of(R, u)] = 0

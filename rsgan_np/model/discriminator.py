@@ -14,7 +14,8 @@ BPR_WEIGHTS: Weights = (0, 0, 1)
 
 def quad_terms(z: Array, j: Array, weights: Weights, penalty: float) -> tuple[Array, Array]:
     """`quad_forward`'s weights and penalties. With no z a quad is a BPR triple; with no j, void."""
-    terms = np.where(z >= 0, np.c_[list(weights)], np.c_[list(BPR_WEIGHTS)]).astype(np.float32)
+    quad, triple = np.array([weights, BPR_WEIGHTS], np.float32)[:, :, None]
+    terms = np.where(z >= 0, quad, triple)
     penalties = np.full((4, len(z)), penalty, np.float32)
     penalties[2] *= terms[1]  # z is held back only as much as it is pushed up
     return terms * (j >= 0), penalties * (j >= 0)
