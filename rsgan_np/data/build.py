@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from scipy.sparse import find, issparse
@@ -68,6 +69,7 @@ def assemble(
     if friends:
         links, lines = _link(friends, users, raters, undirected)
         report += lines
+    report += _look_alikes("user", users) + _look_alikes("item", items)
     item_names = [(names or {}).get(item) or item for item in items]
     return Dataset(name, likes, links, dislikes, known, [*users], [*items], item_names, (*report,))
 
@@ -119,9 +121,19 @@ def _link(
     rates = np.array([user in raters for user in users])
     matched = (
         f"links matched: {links[rates][:, rates].nnz:,} of {links.nnz:,} join two users with "
-        f"ratings; {np.sum(~rates):,} users have links only, and are kept"
+        f"ratings; users with links only, kept: {np.sum(~rates):,}"
     )
     return links, [*friends.notes, counts, matched]
+
+
+def _look_alikes(role: str, ids: Iterable[str]) -> list[str]:
+    """A warning for ids such as ann and Ann, or 7 and 7.0, which stay distinct."""
+    first: dict[str, str] = {}
+    for text in ids:
+        plain = normalize("NFKC", text).casefold().removesuffix(".0").rstrip(".")
+        if (other := first.setdefault(plain, text)) != text:
+            return [f"warning: some {role} ids look alike but stay distinct: {other!r}, {text!r}"]
+    return []
 
 
 def as_dataset(likes: Any, links: Any = None, *, min_rating: float | None = None) -> Dataset:
@@ -173,7 +185,9 @@ def _columns(source: str, data: Any) -> tuple[Array, Array, Array | None]:
     rows = np.array(list(data) if isinstance(data, Iterable) else data, object)
     if rows.shape == (0,):
         return rows, rows, None
-    if rows.ndim != 2 or rows.shape[1] not in (2, 3):
+    # A dense matrix with 3 columns would pass for rows of ids, but for its zeros and ones.
+    dense = isinstance(data, np.ndarray) and rows.shape[1:] == (3,) and set(rows.flat) <= {0, 1}
+    if dense or rows.shape[1:] not in ((2,), (3,)):
         raise InputError(
             f"{source} must be a SciPy sparse matrix, or rows that are all (id, id) or all "
             "(id, id, value). Wrap a dense matrix in csr_array; read files with read_dataset"

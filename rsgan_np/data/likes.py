@@ -37,5 +37,5 @@ def like_rule(
         return np.nextafter(0, 1), -np.inf, rule
     if top > 10 or top <= 0:
         raise InputError(f"{source} has {seen}: no star scale. Set the lowest like: --min-rating")
-    cut = np.ceil(top * 3 / 4 * 2) / 2  # the top quarter, to the next half star: 4 of 5, 3 of 4
+    cut = 4 if top == 5 else top * 3 / 4  # the top quarter, or so
     return cut, dislike, f"{seen}; {cut:g} or more of {top:g} is a like (--min-rating sets the cut)"
