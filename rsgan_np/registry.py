@@ -3,8 +3,15 @@
 from typing import Any
 
 from rsgan_np.baselines.bpr import BPR, HardBPR
+from rsgan_np.baselines.cfgan import CFGAN
+from rsgan_np.baselines.ease import EASE
 from rsgan_np.baselines.fixed_friends import ExplicitFriends, RandomFriends, SeededFriends
+from rsgan_np.baselines.ifbpr import IFBPR
+from rsgan_np.baselines.irgan import IRGAN
+from rsgan_np.baselines.neumf import NeuMF
 from rsgan_np.baselines.popular import Popular
+from rsgan_np.baselines.sbpr import SBPR
+from rsgan_np.baselines.tbpr import TBPR
 from rsgan_np.errors import InputError
 from rsgan_np.model.base import Recommender
 from rsgan_np.model.rsgan import RSGAN
@@ -14,6 +21,13 @@ MODELS: dict[str, type[Recommender]] = {
     "popular": Popular,
     "bpr": BPR,
     "bpr-hard": HardBPR,
+    "ease": EASE,
+    "sbpr": SBPR,
+    "tbpr": TBPR,
+    "ifbpr": IFBPR,
+    "neumf": NeuMF,
+    "irgan": IRGAN,
+    "cfgan": CFGAN,
     "random-friends": RandomFriends,
     "explicit-friends": ExplicitFriends,
     "seeded-friends": SeededFriends,

@@ -1,0 +1,137 @@
+"""CFGAN (Chae et al. 2018): a generator fakes a user's whole row r of R, given that row.
+
+Each player is a network with one sigmoid layer. The discriminator sees r beside either r itself
+or the fake y, which is computed only at the user's own items and at some sampled zeros.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from rsgan_np import backend
+from rsgan_np.arrays import Array, Params, Sparse, binary_matrix
+from rsgan_np.baselines.networks import cross_entropy, glorot, user_batches
+from rsgan_np.data.dataset import Dataset
+from rsgan_np.layers.activations import sigmoid
+from rsgan_np.layers.optimisers import Adam, must_not_diverge
+from rsgan_np.model.base import Progress, Recommender
+from rsgan_np.model.options import NOT_NEGATIVE, SWITCH, Options, setting
+
+
+@dataclass(frozen=True)
+class CFGANSettings(Options):
+    epochs: int = setting(100, "rounds of the game")
+    users: int = setting(2000, "random users that play in each round")
+    user_batch: int = setting(256, "users per step")
+    hidden: int = setting(100, "hidden units of the generator")
+    discriminator_hidden: int = setting(32, "hidden units of the discriminator")
+    zeros: int = setting(200, "items drawn for each user and step, to stand for their zeros")
+    zero_weight: float = setting(0.1, "alpha: weight of y^2 at those zeros", NOT_NEGATIVE)
+    show_zeros: bool = setting(True, "the discriminator sees y there too (partial masking)", SWITCH)
+    generator_rate: float = setting(0.003, "Adam rate of the generator")
+    discriminator_rate: float = setting(0.001, "Adam rate of the discriminator")
+    generator_penalty: float = setting(0.001, "lambda of the generator", NOT_NEGATIVE)
+    discriminator_penalty: float = setting(0.001, "lambda of the discriminator", NOT_NEGATIVE)
+
+
+def players(n: int, s: CFGANSettings, rng: np.random.Generator) -> tuple[Params, Params]:
+    """The untrained generator and discriminator."""
+    g, d = s.hidden, s.discriminator_hidden
+    G = {"W_in": glorot(n, g, rng), "b_hidden": np.zeros(g, np.float32)}
+    G |= {"W_out": glorot(n, g, rng), "b_out": np.zeros(n, np.float32)}
+    D = {"W_r": glorot(n, d, rng), "W_v": glorot(n, d, rng), "b_hidden": np.zeros(d, np.float32)}
+    D |= {"w_out": glorot(d, 1, rng)[:, 0], "b_out": np.zeros(1, np.float32)}
+    return G, D
+
+
+def filled(at: Sparse, values: Array) -> Sparse:
+    return csr_array((values, at.indices, at.indptr), at.shape)
+
+
+def product_at(left: Array, right: Array, at: Sparse) -> Array:
+    """The entries of left @ right.T where `at` has one, as a flat array."""
+    sizes = np.diff(at.indptr)
+    used = np.arange(sizes.max()) < sizes[:, None]
+    columns = np.full(used.shape, -1, np.int32)
+    columns[used] = at.indices
+    return backend.score_items(left, right, columns)[used]
+
+
+def encode(G: Params, r: Sparse) -> Array:
+    return sigmoid(r @ G["W_in"] + G["b_hidden"])
+
+
+def generator_forward(G: Params, r: Sparse, at: Sparse) -> tuple[Array, tuple]:
+    """y at the entries of `at` (B, n), as a flat array."""
+    h = encode(G, r)
+    return product_at(h, G["W_out"], at) + G["b_out"][at.indices], (G, r, at, h)
+
+
+def generator_backward(dy: Array, cache: tuple) -> Params:
+    G, r, at, h = cache
+    dy = filled(at, dy)
+    da = dy @ G["W_out"] * h * (1 - h)
+    return {"W_in": r.T @ da, "b_hidden": da.sum(0), "W_out": dy.T @ h, "b_out": dy.sum(axis=0)}
+
+
+def judge(D: Params, r: Sparse, v: Sparse, label: Array | int) -> tuple[float, Array, Array, Array]:
+    """D's mean cross-entropy on [r ; v]. Also h, and the gradients by the logits and inside h."""
+    h = sigmoid(r @ D["W_r"] + v @ D["W_v"] + D["b_hidden"])
+    losses, dlogits = cross_entropy(h @ D["w_out"] + D["b_out"], label)
+    dlogits /= len(h)
+    return float(losses.mean()), h, dlogits, np.outer(dlogits, D["w_out"]) * h * (1 - h)
+
+
+def discriminator_loss(D: Params, r: Sparse, fake: Sparse) -> tuple[float, Params]:
+    """D wants r called real and the fake called fake."""
+    labels = np.repeat(np.float32([1, 0]), r.shape[0])
+    r, v = vstack([r, r]), vstack([r, fake])
+    loss, h, dlogits, da = judge(D, r, v, labels)
+    grads = {"W_r": r.T @ da, "W_v": v.T @ da, "b_hidden": da.sum(axis=0)}
+    return loss, grads | {"w_out": dlogits @ h, "b_out": dlogits.sum(keepdims=True)}
+
+
+def generator_loss(
+    D: Params, r: Sparse, at: Sparse, y: Array, shown: Array, alpha: Array
+) -> tuple[float, Array]:
+    """G wants y * shown called real, and a small sum of alpha y^2. Returns the mean loss and dy."""
+    loss, _, _, da = judge(D, r, filled(at, y * shown), 1)
+    dy = shown * product_at(da, D["W_v"], at) + 2 * alpha * y / len(da)
+    return loss + float(alpha @ y**2) / len(da), dy
+
+
+def descend(adam: Adam, grads: Params, penalty: float) -> None:
+    for name, grad in grads.items():
+        grad += penalty * adam.params[name]
+    adam.step(grads)
+
+
+class CFGAN(Recommender):
+    Settings = CFGANSettings
+
+    def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
+        s = self.settings
+        G, D = players(data.n, s, rng)
+        self.params = G
+        g_adam, d_adam = Adam(G, s.generator_rate), Adam(D, s.discriminator_rate)
+        for epoch in range(1, s.epochs + 1):
+            d_loss = g_loss = 0.0
+            for users in user_batches(data.likes, s.users, s.user_batch, rng):
+                r, rows = data.likes[users], np.repeat(np.arange(len(users)), s.zeros)
+                at = 2 * r + binary_matrix(rows, rng.integers(data.n, size=len(rows)), r.shape)
+                is_zero = (at.data == 1).astype(np.float32)
+                shown = np.maximum(1 - is_zero, s.show_zeros)
+                y, cache = generator_forward(G, r, at)
+                with must_not_diverge(D.values(), "discriminator_rate"):
+                    d_loss, grads = discriminator_loss(D, r, filled(at, y * shown))
+                    descend(d_adam, grads, s.discriminator_penalty)
+                with must_not_diverge(G.values(), "generator_rate"):
+                    g_loss, dy = generator_loss(D, r, at, y, shown, s.zero_weight * is_zero)
+                    descend(g_adam, generator_backward(dy, cache), s.generator_penalty)
+            yield Progress("train", epoch, s.epochs, {"d_loss": d_loss, "g_loss": g_loss})
+
+    def scores(self, users: Array) -> Array:
+        G = self.params
+        return encode(G, self.data.likes[users]) @ G["W_out"].T + G["b_out"]

@@ -1,0 +1,21 @@
+"""What NeuMF, IRGAN and CFGAN have in common."""
+
+import numpy as np
+
+from rsgan_np.arrays import Array, Sparse, batches, row_sizes
+from rsgan_np.layers.activations import sigmoid, softplus
+
+
+def glorot(inputs: int, outputs: int, rng: np.random.Generator) -> Array:
+    """Uniform weights (inputs, outputs) that keep the variance of a signal about the same."""
+    return (6 / (inputs + outputs)) ** 0.5 * (2 * rng.random((inputs, outputs), np.float32) - 1)
+
+
+def cross_entropy(logits: Array, labels: Array | int) -> tuple[Array, Array]:
+    """The loss of each logit against its label, 0 or 1; and the slope of that loss."""
+    return softplus(logits) - labels * logits, sigmoid(logits) - labels
+
+
+def user_batches(R: Sparse, count: int, size: int, rng: np.random.Generator) -> list[Array]:
+    """Up to `count` random users who have a training pair, in batches."""
+    return batches(rng.permutation(np.flatnonzero(row_sizes(R)).astype(np.int32))[:count], size)
