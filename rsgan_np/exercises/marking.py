@@ -1,0 +1,123 @@
+"""The two kinds of exercise, and how an answer is compared with the truth."""
+
+from collections.abc import Callable, Iterator
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+
+from rsgan_np.arrays import Array
+
+RIGHT, WRONG, NOT_STARTED = "right", "wrong", "not started"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: str
+    detail: str = ""
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """A function to write or to mend. On every case it must return what `right` returns."""
+
+    name: str
+    returns: tuple[str, ...]  # a name for each value that it returns
+    cases: Callable[[np.random.Generator], list[tuple]]  # its arguments, the easiest first
+    right: Callable[..., Any]
+    hint: str  # given when no usual mistake explains the answer
+    mistakes: dict[str, Callable[..., Any]] = field(default_factory=dict)  # hint -> wrong version
+    tolerance: float = 1e-6  # relative, for each entry
+
+    def mark(self, function: Callable[..., Any]) -> Verdict:
+        cases = self.cases(np.random.default_rng(0))
+        for number, case in enumerate(cases, 1):
+            arguments = deepcopy(case)
+            answer = function(*arguments)
+            try:
+                yours = self.arrays(answer)
+            except (TypeError, ValueError):
+                wanted = ", ".join(self.returns)
+                return Verdict(WRONG, f"it should return {wanted}, but returned {describe(answer)}")
+            for name, right in self.arrays(self.right(*deepcopy(case))).items():
+                if fault := self.difference(name, yours[name], right):
+                    hint = next(self.hints(name, yours[name], right, case))
+                    return Verdict(WRONG, f"case {number} of {len(cases)}: {fault}", hint)
+            for place, (before, after) in enumerate(zip(case, arguments, strict=True), 1):
+                if isinstance(before, np.ndarray) and self.difference("", after, before):
+                    hint = "The caller still needs it. `x *= y` changes x; `x = x * y` does not."
+                    return Verdict(WRONG, f"it changed its argument number {place}", hint)
+        return Verdict(RIGHT)
+
+    def arrays(self, answer: Any) -> dict[str, Array]:
+        """A function's result as named arrays. A dict is read by the names in `returns`."""
+        if isinstance(answer, dict):
+            values: list[Any] = [answer.get(name) for name in self.returns]
+        else:
+            values = [answer] if len(self.returns) == 1 else list(answer)
+        if any(value is None for value in values):
+            raise TypeError
+        dense = [np.asarray(x.toarray() if issparse(x) else x, float) for x in values]
+        return dict(zip(self.returns, dense, strict=True))
+
+    def difference(self, name: str, yours: Array, right: Array) -> str:
+        """The first place where the two differ, in words; "" if they agree."""
+        if yours.shape != right.shape:
+            return f"{name} has shape {yours.shape}, but should have shape {right.shape}"
+        wrong = ~np.isclose(yours, right, rtol=self.tolerance, atol=self.tolerance / 100)
+        if not wrong.any():
+            return ""
+        index = tuple(np.argwhere(wrong)[0].tolist())
+        place = f"{name}{list(index)}" if index else name
+        count = f" ({wrong.sum()} of {wrong.size} entries differ)" if index else ""
+        return f"{place} is {yours[index]:.7g}, but should be {right[index]:.7g}{count}"
+
+    def hints(self, name: str, yours: Array, right: Array, case: tuple) -> Iterator[str]:
+        """Whatever explains a wrong array, the most specific first."""
+        for hint, mistake in self.mistakes.items():
+            if not self.difference(name, yours, self.arrays(mistake(*deepcopy(case)))[name]):
+                yield hint
+        if yours.ndim == 2 and not self.difference(name, yours.T, right):
+            yield f"{name} is transposed."
+        if yours.shape != right.shape:
+            yield "Write the shape beside each line, and check the axis of each sum."
+        elif not np.isfinite(yours[np.isfinite(right)]).all():
+            yield "An inf or a nan comes from exp of a large number, log 0, or a division by 0."
+        elif not self.difference(name, -yours, right):
+            yield f"The sign is wrong: {name} is exactly minus what it should be."
+        elif np.count_nonzero(right) > 1 and yours.any():
+            factor = np.vdot(yours, right) / np.vdot(right, right)
+            if not self.difference(name, yours / factor, right):
+                yield f"Every entry is {factor:.4g} times what it should be: check your constants."
+        yield self.hint
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """A function that returns one of `choices`. The experiment is run to see who is right."""
+
+    name: str
+    choices: tuple[str, ...]
+    experiment: Callable[[], tuple[str, str]]  # the choice that came true, and what was measured
+    hint: str
+
+    def mark(self, function: Callable[[], Any]) -> Verdict:
+        answer = function()
+        if not isinstance(answer, str) or answer not in self.choices:
+            choices = ", ".join(map(repr, self.choices))
+            return Verdict(WRONG, f"it should return one of {choices}, but returned {answer!r}")
+        outcome, measured = self.experiment()
+        if answer == outcome:
+            return Verdict(RIGHT, f"measured: {measured}")
+        return Verdict(WRONG, f"you said {answer!r}; measured: {measured}", self.hint)
+
+
+def describe(answer: Any) -> str:
+    if isinstance(answer, dict):
+        return f"a dict with the keys {', '.join(map(str, answer))}"
+    if isinstance(answer, tuple | list):
+        return f"({', '.join(map(describe, answer))})"
+    return "None" if answer is None else f"one {type(answer).__name__}"
