@@ -1,0 +1,47 @@
+"""LINE (Tang et al. 2015): skip-gram on single links, in two orders of nearness."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from rsgan_np import backend
+from rsgan_np.arrays import Array, pairs_of, row_sizes
+from rsgan_np.baselines.links.task import undirected, without_selves
+from rsgan_np.data.dataset import Dataset
+from rsgan_np.model.base import Progress, Recommender
+from rsgan_np.model.options import Options, setting
+
+
+@dataclass(frozen=True)
+class LINESettings(Options):
+    dimensions: int = setting(64, "length of each user's vector, in each order")
+    passes: int = setting(50, "passes over the links")
+    rate: float = setting(0.025, "SGD rate; it falls linearly to 0")
+    negatives: int = setting(5, "noise nodes for each link")
+
+
+class LINE(Recommender):
+    """A link's score is the sum of two cosines, one for each order; 0 for a user with no link."""
+
+    Settings = LINESettings
+
+    def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
+        s, graph = self.settings, undirected(data.likes)
+        links, degrees = np.stack(pairs_of(graph), axis=1), row_sizes(graph)
+        links = links[links[:, 0] < links[:, 1]]  # a walk of two nodes trains both directions
+        table = np.repeat(np.arange(data.m, dtype=np.int32), np.ceil(degrees**0.75).astype(int))
+        Z = (rng.random((2, data.m, s.dimensions), np.float32) - 0.5) / s.dimensions
+        first, second, context = Z[0], Z[1], np.zeros_like(Z[1])
+        for done in range(s.passes):
+            walks, rate = links[rng.permutation(len(links))], s.rate * (1 - done / s.passes)
+            noise = table[rng.integers(len(table), size=(*walks.shape, s.negatives))]
+            noise = (noise + (noise == walks[:, :, None])) % data.m  # never the node itself
+            backend.skipgram(first, first, walks, noise, 1, rate)  # near if linked
+            backend.skipgram(second, context, walks, noise, 1, rate)  # near if linked to the same
+        Z *= (degrees > 0)[:, None] / np.linalg.norm(Z, axis=2, keepdims=True)
+        self.params = {"Z": np.hstack([first, second])}
+        yield Progress("train", 1, 1)
+
+    def scores(self, users: Array) -> Array:
+        return without_selves(self.params["Z"][users] @ self.params["Z"].T, users)

@@ -1,0 +1,65 @@
+"""Harder versions of a data set: users who are new, and friends who are random."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import triu
+
+from rsgan_np.arrays import Array, Sparse, binary, binary_matrix, pairs_of, row_sizes
+from rsgan_np.data.dataset import Dataset
+from rsgan_np.data.splits import Split
+from rsgan_np.model.options import SHARE, setting
+from rsgan_np.model.rsgan import RSGAN
+from rsgan_np.model.settings import RSGANSettings
+
+NEW_SHARE, NEW_ITEMS = 0.25, 3
+
+
+def with_new_users(split: Split, rng: np.random.Generator) -> tuple[Split, Array]:
+    """Cut a quarter of the users to 3 training items, and make all their other items test.
+
+    They are drawn from those with more training items than that. Also returns who they are (m,).
+    """
+    m = split.train.shape[0]
+    eligible = np.flatnonzero(row_sizes(split.train) > NEW_ITEMS)
+    new = np.isin(np.arange(m), rng.permutation(eligible)[: int(NEW_SHARE * m)])
+    u, i = pairs_of(split.train)
+    i = i[np.lexsort((rng.random(len(u)), u))]  # shuffle each user's items
+    kept = ~new[u] | (np.arange(len(u)) - split.train.indptr[u] < NEW_ITEMS)
+    train = binary_matrix(u[kept], i[kept], split.train.shape)
+    validation = binary(split.validation.multiply(~new[:, None]))
+    test = binary(split.train + split.validation + split.test - train - validation)
+    return Split(train, validation, test), new
+
+
+def rewire(u: Array, v: Array, m: int, share: float, rng: np.random.Generator) -> Sparse:
+    """The pairs (u, v) as a matrix (m, m), with `share` of the v replaced by anyone but u."""
+    anyone = (u + rng.integers(1, m, size=len(u))) % m
+    replaced = rng.permutation(len(u)) < share * len(u)
+    return binary_matrix(u, np.where(replaced, anyone, v), (m, m))
+
+
+def with_random_links(links: Sparse, share: float, rng: np.random.Generator) -> Sparse:
+    """A mutual friendship is replaced as a whole: one of the two gets a random mutual friend."""
+    m, mutual = links.shape[0], binary(links.multiply(links.T))
+    stays, goes = rng.permuted(np.stack(pairs_of(binary(triu(mutual)))), axis=0)
+    both_ways = rewire(stays, goes, m, share, rng)
+    one_way = rewire(*pairs_of(binary(links - mutual)), m, share, rng)
+    return binary(both_ways + both_ways.T + one_way)
+
+
+@dataclass(frozen=True)
+class MisledSettings(RSGANSettings):
+    random_seeds: float = setting(0.0, "share of the seeds replaced by random users", SHARE)
+
+
+class MisledRSGAN(RSGAN):
+    """RSGAN with a share of its seeded friends replaced by random users."""
+
+    Settings = MisledSettings
+    settings: MisledSettings
+
+    def find_seeds(self, data: Dataset, rng: np.random.Generator) -> Sparse:
+        u, v = pairs_of(super().find_seeds(data, rng))
+        # A stream of its own leaves pretraining's random numbers as they are with clean seeds.
+        return rewire(u, v, data.m, self.settings.random_seeds, rng.spawn(1)[0])
