@@ -1,0 +1,15 @@
+MISTAKES = [
+    ("cdae_gradients", " / len(x)", "", "divide dc by B"),
+    ("cdae_gradients", "sigmoid(c) - y", "sigmoid(c) - x", "not the corrupted x"),
+    ("cdae_gradients", "sigmoid(c) - y", "y - sigmoid(c)", "sign is wrong"),
+    ("cdae_gradients", "dh * h * (1 - h)", "dh", "is missing"),
+    ("cdae_gradients", "h * (1 - h)", "sigmoid(h) * (1 - sigmoid(h))", "sigmoid already"),
+    ("cdae_gradients", "np.add.at(dV, users, da)", "dV[users] = da", "Repeated indices"),
+    ("cdae_gradients", "dc.T @ h", "h.T @ dc", "transposed"),
+    ("cdae_gradients", "dc.sum(axis=0)", "dc.sum(axis=1)", "axis of each sum"),
+    ("tied_gradient", " + x.T @ da", "", "way out alone"),
+    ("tied_gradient", "dc.T @ h + ", "", "way in alone"),
+    ("corrupted", "x / (1 - rho)", "2 * x", "1.6 times"),
+    ("adam_step", "mu / (1 - 0.9**t), nu / (1 - 0.999**t)", "mu, nu", "start too small"),
+    ("adam_step", "w - rate", "w + rate", "against the gradient"),
+]
