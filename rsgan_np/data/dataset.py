@@ -2,9 +2,15 @@
 
 from dataclasses import dataclass
 from difflib import get_close_matches
+from unicodedata import normalize
 
 from rsgan_np.arrays import Sparse
 from rsgan_np.errors import InputError
+
+
+def plain(text: str) -> str:
+    """One spelling for what no one could tell apart on screen."""
+    return normalize("NFC", text).replace("\xa0", " ")
 
 
 def unknown(kind: str, text: str, choices: list[str]) -> InputError:
@@ -38,9 +44,25 @@ class Dataset:
         return len(self.item_ids)
 
     def find_user(self, user_id: str) -> int:
-        if user_id not in self.user_ids:
-            raise unknown("user", user_id, self.user_ids)
-        return self.user_ids.index(user_id)
+        for spelling in (user_id, plain(user_id)):
+            if spelling in self.user_ids:
+                return self.user_ids.index(spelling)
+        raise unknown("user", user_id, self.user_ids)
+
+    def find_item(self, text: str) -> int:
+        """The item with this id; failing that, the one with this name, in any case."""
+        for spelling in (text, plain(text)):
+            if spelling in self.item_ids:
+                return self.item_ids.index(spelling)
+        folded, names = plain(text).casefold(), self.item_names
+        alike = [item for item, name in enumerate(names) if plain(name).casefold() == folded]
+        matches = [item for item in alike if names[item] == text] or alike
+        if not matches:
+            raise unknown("item", text, names + self.item_ids)
+        if len(matches) > 1:
+            ids = ", ".join(repr(self.item_ids[item]) for item in matches[:10])
+            raise InputError(f"{len(matches)} items are named {text!r}; give an id: {ids}")
+        return matches[0]
 
     def __repr__(self) -> str:
         return (

@@ -1,8 +1,17 @@
-"""Vectors for users who have no training pairs."""
+"""Vectors for users who have no training pairs, or are not in the model at all."""
+
+from collections.abc import Iterable
 
 import numpy as np
 
-from rsgan_np.arrays import Array, Sparse, binary, row_sizes
+from rsgan_np import backend
+from rsgan_np.arrays import Array, Sparse, binary, binary_matrix, row_sizes
+from rsgan_np.errors import InputError
+from rsgan_np.layers.bpr import quad_backward, quad_forward
+from rsgan_np.model.base import FactorModel, Recommender
+
+STEPS, QUADS = 10, 128  # each step averages this many quads
+RATE, FRIEND_WEIGHT = 2.0, 0.25  # chosen by benchmarks/newcomers.py --choose
 
 
 def from_friends(P: Array, R: Sparse, friends: Sparse) -> Array:
@@ -18,3 +27,56 @@ def serve_idle_users(P: Array, R: Sparse, links: Sparse) -> None:
     idle = np.flatnonzero(row_sizes(R) == 0)
     if len(idle):
         P[idle] = from_friends(P, R, binary(links[idle] + links[:, idle].T))
+
+
+def fold_in(
+    model: Recommender,
+    likes: Sparse,
+    friends: Sparse,
+    rate: float = RATE,
+    friend_weight: float = FRIEND_WEIGHT,
+) -> Array:
+    """The vector p of someone with `likes` (1, n) and `friends` (1, m). The model stays as it is.
+
+    p starts at the friends' mean, and descends l(x_ui - x_uj) + friend_weight l(x_uz - x_uj).
+    """
+    P, Q, R = model.params["P"], model.params["Q"], model.data.likes
+    p = from_friends(P, R, friends)[0]
+    others = np.setdiff1d(np.arange(len(Q)), likes.indices)
+    rng, newcomer = np.random.default_rng(0), np.zeros(QUADS, np.int32)
+    for _ in range(STEPS if len(others) else 0):
+        i = backend.sample_neighbours(likes, newcomer, rng.random(QUADS))
+        v = backend.sample_neighbours(friends, newcomer, rng.random(QUADS))
+        z = backend.sample_neighbours(R, v, rng.random(QUADS))
+        j = rng.choice(others, QUADS)
+        # With no i or no z to draw, its term weighs nothing. So few steps need no penalty.
+        weights = np.stack([np.zeros(QUADS), friend_weight * (z >= 0), i >= 0])
+        q = Q[np.stack([i, z, j])]
+        _, cache = quad_forward(np.tile(p, (QUADS, 1)), q, weights, np.zeros((4, QUADS)))
+        p -= rate * quad_backward(cache)[0].mean(axis=0)
+    return p
+
+
+def recommend_newcomer(
+    model: Recommender, likes: Iterable[str] = (), knows: Iterable[str] = (), k: int = 10
+) -> list[tuple[str, float]]:
+    """Up to k (item id, score) for someone who `likes` some items and `knows` some users."""
+    if type(model).scores is not FactorModel.scores:
+        raise InputError(
+            f"a newcomer needs scores of the form p_u . q_i, and {type(model).__name__} has "
+            "others: train with --model rsgan"
+        )
+    if k < 1:
+        raise InputError(f"k must be 1 or more, not {k}")
+    if isinstance(likes, str) or isinstance(knows, str):
+        raise InputError("likes and knows are lists, even of one: likes=['x']")
+    data = model.data
+    liked = one_row([data.find_item(str(item)) for item in likes], data.n)
+    friends = one_row([data.find_user(str(user)) for user in knows], data.m)
+    scores = model.params["Q"] @ fold_in(model, liked, friends)
+    top = backend.top_k(scores[None], liked, np.zeros(1, np.int32), min(k, data.n))[0]
+    return [(data.item_ids[item], float(scores[item])) for item in top[top >= 0]]
+
+
+def one_row(columns: list[int], width: int) -> Sparse:
+    return binary_matrix([0] * len(columns), columns, (1, width))

@@ -1,0 +1,99 @@
+"""Measure the newcomers' fold-in on users whom RSGAN never saw: python benchmarks/newcomers.py
+
+Half of these users choose the constants. The other half give the table in docs/recommend.md.
+"""
+
+import argparse
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from rsgan_np import backend, load_dataset
+from rsgan_np.arrays import Array, Sparse, binary, binary_matrix, row_of, row_sizes
+from rsgan_np.data.catalogue import NAMES
+from rsgan_np.data.dataset import Dataset
+from rsgan_np.evaluation.metrics import list_metrics
+from rsgan_np.model.base import Recommender
+from rsgan_np.model.newcomers import FRIEND_WEIGHT, RATE, fold_in
+from rsgan_np.registry import build_model
+
+GIVEN, FEWEST_LIKES, HELD_SHARE = 3, 10, 0.2
+RATES, FRIEND_WEIGHTS = (0.25, 0.5, 1.0, 2.0, 4.0), (0.0, 0.25, 0.5, 1.0)
+CASES = (False, False), (False, True), (True, False), (True, True)  # (likes, friends) given
+
+
+class Newcomers:
+    """Some held-out users, with GIVEN random likes to tell. Their other likes are the truth."""
+
+    def __init__(self, data: Dataset, users: Array, kept: Array, rng: np.random.Generator) -> None:
+        given = [rng.choice(row_of(data.likes, user), GIVEN, replace=False) for user in users]
+        self.rows = np.arange(len(users), dtype=np.int32)
+        self.given = binary_matrix(self.rows.repeat(GIVEN), np.ravel(given), (len(users), data.n))
+        self.truth = binary(data.likes[users] - self.given)
+        self.friends = binary(data.links[users][:, kept])
+
+    def measure(self, scores: Array) -> dict[str, Array]:
+        """No case may list the given likes, told or not, so that all cases have the same task."""
+        top = backend.top_k(np.array(scores, np.float32, order="C"), self.given, self.rows, 10)
+        return list_metrics(top, self.truth, 10)
+
+    def folded_in(
+        self, model: Recommender, case: tuple[bool, bool], *constants: float
+    ) -> dict[str, Array]:
+        likes, friends = binary(self.given * case[0]), binary(self.friends * case[1])
+        p = [fold_in(model, likes[[b]], friends[[b]], *constants) for b in self.rows]
+        return self.measure(np.array(p) @ model.params["Q"].T)
+
+
+def only(data: Dataset, users: Array) -> Dataset:
+    """The data as if no one else existed."""
+    rows: dict[str, Sparse] = {
+        name: binary(getattr(data, name)[users]) for name in ("likes", "dislikes", "known")
+    }
+    links = binary(data.links[users][:, users])
+    return replace(data, links=links, user_ids=[data.user_ids[u] for u in users], **rows)
+
+
+def print_row(label: str, metrics: dict[str, Array]) -> None:
+    columns = metrics["precision@10"], metrics["ndcg@10"]
+    cells = (f"{x.mean():.3f} ± {x.std(ddof=1) / len(x) ** 0.5:.3f}" for x in columns)
+    print(f"| {label} | {' | '.join(cells)} |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("dataset", nargs="?", choices=NAMES, default="lastfm")
+    parser.add_argument("--choose", action="store_true", help="search for the constants instead")
+    args = parser.parse_args()
+    data, rng = load_dataset(args.dataset), np.random.default_rng(0)
+    eligible = np.flatnonzero(row_sizes(data.likes) >= FEWEST_LIKES)
+    held = rng.permutation(eligible)[: int(HELD_SHARE * len(eligible))]
+    kept = np.setdiff1d(np.arange(data.m), held)
+    choosing, reporting = (Newcomers(data, half, kept, rng) for half in np.array_split(held, 2))
+    model = build_model("rsgan", args.dataset).fit(only(data, kept))
+
+    if args.choose:
+        print(f"{len(choosing.rows)} users; mean NDCG@10 with likes, with friends and with both")
+        for constants in product(RATES, FRIEND_WEIGHTS):
+            ndcg = [choosing.folded_in(model, case, *constants)["ndcg@10"] for case in CASES[1:]]
+            print("rate {:<4} friend weight {:<4}".format(*constants), f"{np.mean(ndcg):.4f}")
+        return
+    R, friends = model.data.likes, reporting.friends
+    print(
+        f"trained on {len(kept):,} users; {len(reporting.rows)} newcomers, with a median of "
+        f"{np.median(row_sizes(friends)):g} friends ({np.sum(row_sizes(friends) == 0)} have none); "
+        f"rate {RATE}, friend weight {FRIEND_WEIGHT}\n"
+    )
+    print("| Method | Likes given | Friends given | P@10 | NDCG@10 |\n|---|--:|---|--:|--:|")
+    popularity = np.tile(R.sum(axis=0) / (len(kept) + 1), (len(reporting.rows), 1))  # under 1
+    print_row("Popularity | 0 | no", reporting.measure(popularity))
+    counted = (friends @ R).toarray() + popularity
+    print_row("Friends' items, counted | 0 | yes", reporting.measure(counted))
+    for case in CASES:
+        label = f"Fold-in | {GIVEN * case[0]} | {'yes' if case[1] else 'no'}"
+        print_row(label, reporting.folded_in(model, case))
+
+
+if __name__ == "__main__":
+    main()
