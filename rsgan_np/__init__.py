@@ -3,6 +3,16 @@
 from rsgan_np.data.catalogue import load_dataset
 from rsgan_np.data.reader import read_dataset
 from rsgan_np.errors import InputError
+from rsgan_np.model.newcomers import recommend_newcomer
 from rsgan_np.model.rsgan import RSGAN
+from rsgan_np.store import load, save
 
-__all__ = ["RSGAN", "InputError", "load_dataset", "read_dataset"]
+__all__ = [
+    "RSGAN",
+    "InputError",
+    "load",
+    "load_dataset",
+    "read_dataset",
+    "recommend_newcomer",
+    "save",
+]

@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rsgan_np.errors import InputError
+from rsgan_np.store import FILE_NAME
 
-RUN_FILES = ("model.npz", "metrics.json", "learning_curve.png")
+RUN_FILES = (FILE_NAME, "metrics.json", "learning_curve.png")
 
 
 def check_folder(out: Path | None, overwrite: bool) -> None:

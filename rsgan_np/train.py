@@ -2,14 +2,16 @@
 
 import argparse
 import json
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, fields
+from difflib import get_close_matches
 from pathlib import Path
 
 from tqdm import tqdm
 
-from rsgan_np import backend, cli, runs
+from rsgan_np import backend, cli, runs, store
 from rsgan_np.baselines.popular import Popular
 from rsgan_np.data.catalogue import NAMES, load_dataset
 from rsgan_np.data.dataset import Dataset
@@ -18,6 +20,7 @@ from rsgan_np.data.splits import split_pairs
 from rsgan_np.errors import InputError
 from rsgan_np.evaluation.plots import learning_curve
 from rsgan_np.evaluation.protocol import Watcher, run_protocol
+from rsgan_np.formats import visible
 from rsgan_np.model.base import Progress, Recommender
 from rsgan_np.model.options import flag
 from rsgan_np.model.settings import PRESETS
@@ -60,15 +63,31 @@ def parse(argv: list[str]) -> tuple[argparse.Namespace, Recommender]:
         else:
             add(flag(option.name), type=option.type, metavar="X", help=text)
 
-    args = parser.parse_args(argv)
+    args, extras = parser.parse_known_args(argv)
+    if extras:
+        raise unexpected(extras, args)
     given = {option.name: getattr(args, option.name) for option in fields(defaults)}
     changes = {name: value for name, value in given.items() if value is not None}
     return args, build_model(args.model, args.dataset, args.preset, **changes)
 
 
+def unexpected(extras: list[str], args: argparse.Namespace) -> InputError:
+    """Blame an unknown option first: its value may have been taken for DATASET."""
+    typed = next((word.split("=")[0] for word in extras if word.startswith("-")), None)
+    if typed is None:
+        return InputError(f"unexpected {extras[0]!r} after the data set {args.dataset!r}")
+    near = get_close_matches(
+        typed, [flag(name) for name in vars(args) if name != "dataset"], 1, 0.8
+    )
+    hint = f"did you mean {near[0]}?" if near else f"see --model {args.model} --help"
+    return InputError(f"no option {typed} with --model {args.model}; {hint}")
+
+
 def load(args: argparse.Namespace) -> Dataset:
     if args.dataset and (args.ratings or args.friends or args.names or args.undirected):
         raise InputError(f"give either a data set ({args.dataset}) or your own files, not both")
+    if args.undirected and not args.friends:
+        raise InputError("--undirected mirrors the links of --friends FILE, which is not given")
     if args.dataset:
         return load_dataset(args.dataset, args.min_rating)
     if not args.ratings:
@@ -113,7 +132,7 @@ def main(argv: list[str]) -> None:
     data = load(args)
     split = split_pairs(data.likes, args.fold, args.test_share, model.settings.seed)
     sizes = {part: getattr(split, part).nnz for part in ("train", "validation", "test")}
-    print(*data.report, data, sep="\n")
+    print(*map(visible, (*data.report, str(data))), sep="\n")
     print("split:", ", ".join(f"{size:,} {part}" for part, size in sizes.items()))
     print(f"back end: {backend.NAME}", flush=True)
 
@@ -141,10 +160,13 @@ def main(argv: list[str]) -> None:
     }
     out = args.out or runs.new_folder(f"{args.dataset or 'own'}-{args.model}")
     with runs.staging(out, args.overwrite) as folder:
+        held_out = data.likes.nnz - result.model.data.likes.nnz
+        store.save(result.model, folder, held_out)
         (folder / "metrics.json").write_text(json.dumps(metrics, indent=1) + "\n")
         title = f"{label} on {data.name}"
         learning_curve(result.history, result.epoch, title, folder / "learning_curve.png")
-    print(f"\nwrote {out}")
+    example = shlex.join([str(out), f"--user={data.user_ids[0]}"])
+    print(f"\nwrote {out}\ntry: python -m rsgan_np.recommend {visible(example)}")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,208 @@
+"""Saved models. `python tests/test_store.py` writes the current format's files in tests/saved.
+
+Once a format is released, its files there never change: they prove that it still opens.
+"""
+
+import json
+from dataclasses import asdict, fields, replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from rsgan_np import RSGAN, InputError, load, save, store
+from rsgan_np.data.build import as_dataset
+from rsgan_np.data.toy import toy
+from rsgan_np.evidence import friend_list
+from rsgan_np.registry import MODELS
+
+SAVED = Path(__file__).parent / "saved"
+FIRST = SAVED / "format-1.npz"
+
+
+def tiny_model():
+    """Two taste groups. ann lacks z, and 007 lacks r; eve has only a friend and a dislike."""
+    tastes = {"ann": "xy", "bob": "xyz", "Björk": "xyz", "007": "pq", "7": "pqr", "NA": "pqr"}
+    ratings = [(user, item, 5) for user, items in tastes.items() for item in items]
+    links = [("ann", "bob"), ("007", "7"), ("eve", "bob")]
+    data = as_dataset([*ratings, ("eve", "p", 1)], links)
+    data = replace(data, item_names=[f"item {item}" for item in data.item_ids])
+    return RSGAN(factors=4, hidden=4, seeds=2, negatives=1).fit(data)
+
+
+def described(model):
+    """Everything that a model holds, as plain lists."""
+    data, G = model.data, model.generator
+    matrices = {name: getattr(data, name) for name in ("likes", "links", "dislikes", "known")}
+    matrices |= {"S": G.S, "log_H": G.log_H}
+    return {
+        "text": [data.name, data.user_ids, data.item_ids, data.item_names, list(data.report)],
+        "matrices": {name: matrix.toarray().tolist() for name, matrix in matrices.items()},
+        "settings": asdict(model.settings),
+        "lists": {user: dict(model.recommend(user)) for user in data.user_ids},
+        "friends": {
+            user: {row[2]: row[3] for row in friend_list(model, u, data.m).rows}
+            for u, user in enumerate(data.user_ids)
+        },
+    }
+
+
+def rewritten(folder, header=(), arrays=()):
+    """A copy of the first saved model, with some parts changed. An array of None is left out."""
+    with np.load(FIRST) as archive:
+        parts = dict(archive)
+    text = json.dumps(json.loads(parts["header"].tobytes()) | dict(header))
+    parts["header"] = np.frombuffer(text.encode(), np.uint8)
+    for name, change in dict(arrays).items():
+        parts[name] = change(parts[name])
+    np.savez(folder / "model.npz", **{k: v for k, v in parts.items() if v is not None})
+    return folder
+
+
+@pytest.mark.parametrize("version", range(1, store.FORMAT + 1))
+def test_a_file_of_every_format_opens_whole(version):
+    model = load(SAVED / f"format-{version}.npz")
+    then, now = json.loads((SAVED / f"format-{version}.json").read_text()), described(model)
+    assert (now["text"], now["matrices"]) == (then["text"], then["matrices"])
+    assert now["settings"].items() >= then["settings"].items()
+    for user in model.data.user_ids:
+        assert list(now["lists"][user]) == list(then["lists"][user])
+        assert now["lists"][user] == pytest.approx(then["lists"][user], abs=1e-5)
+        assert now["friends"][user] == pytest.approx(then["friends"][user], abs=1e-5)
+    assert [model.recommend(user, 1)[0][0] for user in ("ann", "007")] == ["z", "r"]
+
+
+def test_rsgan_comes_back_exactly(tmp_path):
+    model = tiny_model()
+    save(model, tmp_path / "new folder" / "any name")
+    assert described(load(tmp_path / "new folder" / "any name")) == described(model)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_every_model_scores_the_same_after_loading(name, tmp_path):
+    options = [option.name for option in fields(MODELS[name].Settings)]
+    model = MODELS[name](**{o: 1 for o in options if o.endswith(("epochs", "passes"))}).fit(toy())
+    save(model, tmp_path)
+    loaded, users = load(tmp_path), np.arange(0, 400, 7, dtype=np.int32)
+    assert type(loaded) is type(model) and loaded.settings == model.settings
+    np.testing.assert_allclose(loaded.scores(users), model.scores(users), rtol=1e-4, atol=1e-7)
+    assert len(loaded.recommend("u3")) == 10
+
+
+def test_text_comes_back_as_typed_and_a_huge_name_is_stored_once(tmp_path):
+    ids = ["a", "a\0", "a\0\0", " a ", "a\nb", "007", "7", "\ud800", "🎷", "e\u0301", "é"]
+    data = as_dataset([(text, text) for text in ids])
+    data = replace(data, item_names=["n" * 10**6, *data.item_ids[1:]])
+    save(MODELS["popular"]().fit(data), tmp_path)
+    back = load(tmp_path).data
+    assert sorted(back.user_ids) == sorted(back.item_ids) == sorted(ids)
+    assert (back.user_ids, back.item_names) == (data.user_ids, data.item_names)
+    assert (tmp_path / "model.npz").stat().st_size < 1.1e6
+
+
+def test_numpy_numbers_as_settings(tmp_path):
+    save(MODELS["bpr"](epochs=np.int64(1), rate=np.float32(0.5)).fit([("a", "x")]), tmp_path)
+    assert load(tmp_path).settings.rate == 0.5
+
+
+def test_a_setting_added_since_the_file_was_saved_takes_its_default(tmp_path):
+    settings = asdict(load(FIRST).settings)
+    del settings["rate"], settings["batch"]  # a constant, and a rule
+    loaded = load(rewritten(tmp_path, {"settings": settings}))
+    assert loaded.settings.rate == RSGAN().settings.resolved(loaded.data).rate
+    assert loaded.settings.batch >= 1
+
+
+@pytest.mark.parametrize(
+    "header", [{"format": store.FORMAT + 1}, {"model": "future"}, {"settings": {"future": 1}}]
+)
+def test_a_newer_file_says_to_upgrade(header, tmp_path):
+    with pytest.raises(InputError, match="newer rsgan_np.*upgrade"):
+        load(rewritten(tmp_path, header))
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("header", lambda a: None),
+        ("params/P", lambda a: None),
+        ("params/P", lambda a: a[:-1]),
+        ("params/P", lambda a: a * np.nan),
+        ("params/P", lambda a: a.astype(object)),  # would need pickle
+        ("params/Q", lambda a: a[:-1]),
+        ("params/Q", lambda a: a[:, :-1]),
+        ("params/Q", lambda a: a.astype(np.float64)),
+        ("generator/params/W_out", lambda a: a[:-1]),
+        ("generator/S/pairs", lambda a: a + 100),
+        ("generator/log_H/values", lambda a: np.r_[a, 1.0]),
+        ("data/known/pairs", lambda a: a + np.int32([[0], [1]])),
+        ("data/known/pairs", lambda a: a - 1),
+        ("data/likes/pairs", lambda a: a + 0.5),
+    ],
+)
+def test_arrays_that_do_not_fit_are_refused(name, change, tmp_path):
+    with pytest.raises(InputError, match="is damaged"):
+        load(rewritten(tmp_path, arrays={name: change}))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [{"user_ids": ["a"] * 7}, {"item_names": ["x"]}, {"item_ids": [*range(6)]}, {"format": "1"}],
+)
+def test_a_header_that_does_not_fit_is_refused(header, tmp_path):
+    with pytest.raises(InputError, match="is damaged"):
+        load(rewritten(tmp_path, header))
+
+
+def test_scores_narrower_than_the_items_are_refused(tmp_path):
+    model = MODELS["popular"]().fit([("a", "x"), ("a", "y")])
+    model.params["counts"] = model.params["counts"][:1]
+    save(model, tmp_path)
+    with pytest.raises(InputError, match="is damaged"):
+        load(tmp_path)
+
+
+def test_a_cut_file_is_refused(tmp_path):
+    whole = FIRST.read_bytes()
+    for size in range(0, len(whole), 499):
+        (tmp_path / "model.npz").write_bytes(whole[:size])
+        with pytest.raises(InputError, match="is damaged"):
+            load(tmp_path)
+
+
+def test_a_flipped_bit_is_refused_or_changes_nothing(tmp_path):
+    rng, truth = np.random.default_rng(0), described(load(FIRST))
+    for _ in range(150):
+        content = bytearray(FIRST.read_bytes())
+        content[rng.integers(len(content))] ^= 1 << int(rng.integers(8))
+        (tmp_path / "model.npz").write_bytes(content)
+        try:
+            assert described(load(tmp_path)) == truth
+        except InputError as error:
+            assert "is damaged" in str(error) and "\n" not in str(error)
+
+
+@pytest.mark.parametrize("failure", [OSError("disk full"), KeyboardInterrupt()])
+def test_a_failed_save_leaves_the_earlier_file(failure, tmp_path, monkeypatch):
+    def fail_halfway(file, **arrays):
+        file.write(b"half")
+        raise failure
+
+    (tmp_path / "model.npz").write_bytes(b"earlier")
+    monkeypatch.setattr(np, "savez", fail_halfway)
+    with pytest.raises(type(failure)):
+        save(load(FIRST), tmp_path)
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"earlier"]
+
+
+def test_nothing_to_save_or_to_load(tmp_path):
+    with pytest.raises(InputError, match="not trained"):
+        save(RSGAN(), tmp_path)
+    with pytest.raises(InputError, match="no saved model at"):
+        load(tmp_path)
+
+
+if __name__ == "__main__":
+    trained, target = tiny_model(), SAVED / f"format-{store.FORMAT}.npz"
+    save(trained, target)
+    target.with_suffix(".json").write_text(json.dumps(described(trained)) + "\n")
