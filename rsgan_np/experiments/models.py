@@ -27,15 +27,29 @@ LINK_BASELINES: dict[str, type[Recommender]] = {
     "deepwalk": DeepWalk,
     "line": LINE,
 }
+# Long pretraining learns the training links by heart, and D needs few epochs to judge G.
 LINK_RSGAN: dict[str, Any] = {
+    "seeds": 30,
+    "seed_passes": 3,
+    "hidden": 200,
+    "corruption": 0.5,
+    "pretrain_rate": 0.01,
     "pretrain_epochs": 15,
     "epochs": 10,
     "generator_start": 4,
+    "generator_users": 512,
     "redraw": 10,
 }
 
-# Data set -> link model -> the values that validation preferred there.
-LINK_OVERRIDES: dict[str, dict[str, dict[str, Any]]] = {}
+# Data set -> link model -> the values that validation preferred there, within a minute of CPU.
+_NARROW = {"hidden": 64, "pretrain_rate": 0.03}
+LINK_OVERRIDES: dict[str, dict[str, dict[str, Any]]] = {
+    "douban": {"rsgan-links": {"pretrain_epochs": 10, "epochs": 6}},
+    "epinions": {
+        "cdae": _NARROW | {"pretrain_epochs": 36},
+        "rsgan-links": _NARROW | {"pretrain_epochs": 24, "epochs": 6},
+    },
+}
 
 
 def build(name: str, dataset: str) -> Recommender:

@@ -144,11 +144,17 @@ class Report:
             "P@10 %",
             "NDCG@10",
             f"Top {TOP_FRIENDS} that are not seeds %",
+            "Epoch kept",
         ]
         paths = ("test", "precision@10"), ("test", "ndcg@10"), ("friends", "not_seeds")
         names = {model: f"{ABLATION[model]} (`{model}`)" for model in rows}
         lines = [
-            [names[model], len(folds), *(metric(folds, *path) for path in paths)]
+            [
+                names[model],
+                len(folds),
+                *(metric(folds, *path) for path in paths),
+                spread(values(folds, "epoch"), digits=0),
+            ]
             for model, folds in rows.items()
         ]
         yield table(header, lines)

@@ -6,24 +6,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from rsgan_np import backend
-from rsgan_np.arrays import Array, pairs_of, row_sizes
-from rsgan_np.baselines.links.task import undirected, without_selves
+from rsgan_np.arrays import pairs_of, row_sizes
+from rsgan_np.baselines.links.embedding import Embedding, EmbeddingSettings
+from rsgan_np.baselines.links.task import undirected
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.model.base import Progress, Recommender
-from rsgan_np.model.options import Options, setting
+from rsgan_np.model.base import Progress
+from rsgan_np.model.options import NOT_NEGATIVE, setting
 
 
 @dataclass(frozen=True)
-class LINESettings(Options):
-    dimensions: int = setting(64, "length of each user's vector, in each order")
+class LINESettings(EmbeddingSettings):
+    fame: float = setting(0.2, "weight of log(1 + followers) in a score", NOT_NEGATIVE)
     passes: int = setting(50, "passes over the links")
     rate: float = setting(0.025, "SGD rate; it falls linearly to 0")
-    negatives: int = setting(5, "noise nodes for each link")
+    negatives: int = setting(1, "noise nodes for each link")
 
 
-class LINE(Recommender):
-    """A link's score is the sum of two cosines, one for each order; 0 for a user with no link."""
-
+class LINE(Embedding):
     Settings = LINESettings
 
     def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
@@ -42,6 +41,3 @@ class LINE(Recommender):
         Z *= (degrees > 0)[:, None] / np.linalg.norm(Z, axis=2, keepdims=True)
         self.params = {"Z": np.hstack([first, second])}
         yield Progress("train", 1, 1)
-
-    def scores(self, users: Array) -> Array:
-        return without_selves(self.params["Z"][users] @ self.params["Z"].T, users)
