@@ -1,5 +1,7 @@
 """Lesson 3: quads. Mark this file with `python -m rsgan_np.check 3`."""
 
+import numpy as np  # noqa: F401 (for your answers)
+
 from rsgan_np.arrays import Array
 from rsgan_np.layers.activations import sigmoid
 
