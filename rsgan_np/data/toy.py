@@ -7,7 +7,7 @@ from rsgan_np.data.dataset import Dataset
 
 TASTES = ("blues", "disco", "folk", "funk", "jazz", "metal", "opera", "punk", "salsa", "techno")
 USERS_PER_TASTE, ITEMS_PER_TASTE = 40, 50
-LIKES = (3, 16)  # the fewest and the most draws for a user
+LIKES = (2, 9)  # the fewest and the most draws for a user
 ON_TASTE = 0.7  # the chance that a like comes from the user's own taste
 FRIENDSHIPS = 4  # started by each user
 TRUE_MATES = 0.6  # the chance that a friend is picked for taste; the others are anyone

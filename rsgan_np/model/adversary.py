@@ -1,25 +1,16 @@
 """The generator's side of the game: find friends' items that the discriminator ranks high."""
 
-from copy import deepcopy
-
 import numpy as np
 from scipy.sparse import csr_array
 
 from rsgan_np import backend
 from rsgan_np.arrays import Array, Params, batches, row_sizes
-from rsgan_np.layers.activations import softmax_backward, softmax_forward
 from rsgan_np.layers.bpr import bpr_backward, bpr_forward
+from rsgan_np.layers.entropy import entropy_backward, entropy_forward
 from rsgan_np.layers.optimisers import Adam, must_not_diverge
 from rsgan_np.model.generator import Generator
 
-STORED_Z = 1e-3  # H is updated only where z passes this, which keeps it sparse
-
-
-def divergence(log_p: Array, p0: Array) -> tuple[float, Array]:
-    """KL(p || p0) summed over the rows, where p = softmax(log_p); and its gradient by log_p."""
-    p = softmax_forward(log_p)
-    log_ratio = np.log((p + 1e-30) / (p0 + 1e-30))
-    return float(np.vdot(p, log_ratio)), softmax_backward(log_ratio, p)
+STORED_Z = 1e-2  # H is updated only where z passes this, which keeps it sparse
 
 
 class Adversary:
@@ -27,15 +18,12 @@ class Adversary:
 
     def __init__(self, generator: Generator) -> None:
         self.generator, self.settings = generator, generator.settings
-        self.pretrained = Generator(
-            deepcopy(generator.params), generator.S, generator.R, self.settings
-        )
         self.adam = Adam(generator.params, self.settings.generator_rate)
 
     def loss(
         self, users: Array, p: Array, Q: Array, i: Array, rng: np.random.Generator
     ) -> tuple[float, Params, Array, Array, Array]:
-        """What G descends: minus Eq. 8, plus the anchor. p (B, d) and i (B,) belong to `users`.
+        """What G descends: -(Eq. 8 + diversity * entropy). p (B, d) and i (B,) belong to `users`.
 
         Returns the summed loss, the CDAE's gradients, dlog_H (B, L), and that sample's z and items.
         """
@@ -43,14 +31,12 @@ class Adversary:
         x = backend.score_items(p, Q, items)
         x_ui, x_uz = np.vecdot(p, Q[i]), np.vecdot(z, x)
         fooled, margin = bpr_forward(x_ui - x_uz)  # Eq. 8
-        loss = -float(fooled.sum())
+        entropy, spread = entropy_forward(log_p)  # without it, G settles on a handful of friends
+        loss = -float(np.sum(fooled + self.settings.diversity * entropy))
+
         dx_uz = -bpr_backward(-1.0, margin)
         dz = dx_uz[:, None] * x
-
-        dlog_p: Array | float = 0.0
-        if self.settings.anchor:
-            kl, dkl = divergence(log_p, self.pretrained.friend_probabilities(users))
-            loss, dlog_p = loss + self.settings.anchor * kl, self.settings.anchor * dkl
+        dlog_p = entropy_backward(-self.settings.diversity, spread)
         return loss, *self.generator.backward(dz, dlog_p, cache), z, items
 
     def epoch(self, P: Array, Q: Array, rng: np.random.Generator) -> float:
@@ -68,7 +54,7 @@ class Adversary:
                 self.adam.step(grads)
             b, k = np.nonzero(z > STORED_Z)
             change = csr_array((dlog_H[b, k], (users[b], items[b, k])), G.log_H.shape)
-            G.log_H = G.log_H - s.h_rate * change
+            G.log_H = G.log_H - s.h_rate * change.astype(float)
             G.log_H.data.clip(-30, 30, out=G.log_H.data)  # H itself must stay finite
             total += loss
         return total / max(len(chosen), 1)

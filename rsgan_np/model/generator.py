@@ -7,6 +7,7 @@ from rsgan_np import backend
 from rsgan_np.arrays import Array, Params, Sparse, batches, row_sizes
 from rsgan_np.layers.activations import softmax_forward
 from rsgan_np.layers.cdae import cdae_backward, cdae_forward
+from rsgan_np.layers.entropy import entropy_forward
 from rsgan_np.layers.gumbel import gumbel_noise, gumbel_softmax_backward, gumbel_softmax_forward
 from rsgan_np.layers.items import items_backward, items_forward
 from rsgan_np.model.settings import RSGANSettings
@@ -40,7 +41,7 @@ class Generator:
         z, item = gumbel_softmax_forward(log_w, gumbel_noise(rng, log_w), s.tau)  # Eq. 5
         return z, items, log_p, (cdae, friend, offer, item)
 
-    def backward(self, dz: Array, dlog_p: Array | float, cache: tuple) -> tuple[Params, Array]:
+    def backward(self, dz: Array, dlog_p: Array, cache: tuple) -> tuple[Params, Array]:
         """dz, and any gradient by log p itself -> the CDAE's gradients, and dlog_H (B, L)."""
         cdae, friend, offer, item = cache
         dlog_w = gumbel_softmax_backward(dz, item)
@@ -56,10 +57,10 @@ class Generator:
         m, sizes = self.R.shape[0], row_sizes(self.R)
         friends, entropy = [], 0.0
         for users in batches(np.arange(m, dtype=np.int32), 256):
-            p = self.friend_probabilities(users)
+            entropies, (p, _) = entropy_forward(self.friend_logits(users)[0])
             rows = np.repeat(users - users[0], epochs * sizes[users])
             friends.append(backend.sample_columns(p, rows, rng.random(len(rows))))
-            entropy -= float(np.vecdot(p, np.log(p + 1e-30)).sum())
+            entropy += float(entropies.sum())
         return np.concatenate(friends).reshape(-1, epochs).T.copy(), entropy / m
 
     def draw_items(self, friends: Array, rng: np.random.Generator) -> Array:

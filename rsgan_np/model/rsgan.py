@@ -18,7 +18,7 @@ from rsgan_np.model.pretraining import pretrain
 from rsgan_np.model.seeds import seeded_friends
 from rsgan_np.model.settings import PRESETS, RSGANSettings
 
-MAX_USERS = 100_000  # Eq. 3 is a softmax over all users, so the time grows with their square
+MAX_USERS = 50_000  # Eq. 3 is a softmax over all users, so the time grows with their square
 
 
 class RSGAN(FactorModel):

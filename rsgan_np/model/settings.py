@@ -17,10 +17,17 @@ def batch_rule(data: Dataset) -> int:
 
 
 def negatives_rule(data: Dataset) -> int:
-    return 16
+    """16, or fewer where so hard a negative overfits (few pairs) or is a future like (few items)."""
+    return max(1, min(16, data.likes.nnz // 1500, data.n // 150))
+
+
+def weight_iz_rule(data: Dataset) -> float:
+    """Only a hard j gives z a push up that can balance this push down."""
+    return negatives_rule(data) / 100
 
 
 def zeros_rule(data: Dataset) -> int:
+    """All zeros, until their m^2 cost outweighs that of sampling."""
     return 0 if data.m <= 4000 else 200
 
 
@@ -29,10 +36,10 @@ class FactorSettings(Options):
     """The discriminator, which without friends is BPR."""
 
     factors: int = setting(50, "length of each user's and item's vector")
-    epochs: int = setting(100, "passes over the training pairs")
+    epochs: int = setting(60, "passes over the training pairs")
     rate: float = setting(0.1, "SGD rate of the vectors; it falls linearly to 0")
     batch: int = setting(batch_rule, "training pairs per step")
-    penalty: float = setting(0.04, "lambda, on each row that a step touches", NOT_NEGATIVE)
+    penalty: float = setting(0.05, "lambda, on each row that a step touches", NOT_NEGATIVE)
     negatives: int = setting(negatives_rule, "j is the highest-scored of this many uniform draws")
 
 
@@ -40,8 +47,10 @@ class FactorSettings(Options):
 class QuadSettings(FactorSettings):
     """The discriminator with friends' items."""
 
-    weight_iz: float = setting(0.1, "a: weight of own item over friend's item", NOT_NEGATIVE)
-    weight_zj: float = setting(0.15, "b: weight of friend's item over negative", NOT_NEGATIVE)
+    weight_iz: float = setting(
+        weight_iz_rule, "a: weight of own item over friend's item", NOT_NEGATIVE
+    )
+    weight_zj: float = setting(0.4, "b: weight of friend's item over negative", NOT_NEGATIVE)
     weight_ij: float = setting(1.0, "c: weight of own item over negative", NOT_NEGATIVE)
 
 
@@ -55,18 +64,18 @@ class RSGANSettings(QuadSettings):
 
     hidden: int = setting(200, "hidden units of the CDAE")
     corruption: float = setting(0.5, "share of the CDAE's input dropped in pretraining", SHARE)
-    pretrain_epochs: int = setting(40, "the CDAE's passes over the seeds", NOT_NEGATIVE)
+    pretrain_epochs: int = setting(15, "the CDAE's passes over the seeds", NOT_NEGATIVE)
     pretrain_rate: float = setting(0.01, "Adam rate of pretraining")
     zeros: int = setting(zeros_rule, "zeros per user in pretraining; 0 for all", NOT_NEGATIVE)
 
-    tau: float = setting(0.2, "temperature of both Gumbel-Softmax layers")
-    epsilon: float = setting(1e-4, "Eq. 5 drops friends under this share of the best", SHARE)
-    sharpness: float = setting(0.4, "p(v|u) is the softmax of this times the CDAE's logits")
-    generator_rate: float = setting(0.001, "Adam rate of the CDAE in the game", NOT_NEGATIVE)
+    tau: float = setting(1.0, "temperature of both Gumbel-Softmax layers")
+    epsilon: float = setting(0.03, "Eq. 5 drops friends under this share of the best", SHARE)
+    sharpness: float = setting(0.6, "p(v|u) is the softmax of this times the CDAE's logits")
+    generator_rate: float = setting(0.003, "Adam rate of the CDAE in the game", NOT_NEGATIVE)
     h_rate: float = setting(0.3, "SGD rate of log H", NOT_NEGATIVE)
-    generator_start: int = setting(20, "the first epoch in which the generator learns")
+    generator_start: int = setting(10, "the first epoch in which the generator learns")
     generator_users: int = setting(512, "users that the generator learns from in each epoch")
-    anchor: float = setting(0.2, "weight of KL(p || pretrained p) against Eq. 8", NOT_NEGATIVE)
+    diversity: float = setting(0.05, "weight of the entropy of p(v|u) beside Eq. 8", NOT_NEGATIVE)
     centre: bool = setting(True, "Eq. 8 scores with p_u less the mean user's vector", SWITCH)
     mask_own: bool = setting(False, "Eq. 8 never sees the user's own items as z", SWITCH)
     redraw: int = setting(5, "epochs whose friends are drawn at once")
@@ -82,9 +91,10 @@ PRESETS: dict[str, dict[str, Any]] = {
         "weight_ij": 0.0,
         "perfect_friends": True,
         "tau": 0.2,
+        "epsilon": 1e-4,
         "sharpness": 1.0,
         "generator_start": 1,
-        "anchor": 0.0,
+        "diversity": 0.0,
         "centre": False,
         "mask_own": True,
     },

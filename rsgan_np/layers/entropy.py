@@ -1,0 +1,19 @@
+"""The entropy of a softmax: how widely a distribution is spread. k equal shares give log k."""
+
+import numpy as np
+
+from rsgan_np.arrays import Array
+from rsgan_np.layers.activations import softmax_backward, softmax_forward
+
+
+def entropy_forward(logits: Array) -> tuple[Array, tuple]:
+    """-sum_k p_k log p_k (B,), where p is the softmax of each row of `logits` (B, K)."""
+    p = softmax_forward(logits)
+    log_p = np.log(p + 1e-30)  # 0 log 0 counts as 0
+    return -np.vecdot(p, log_p), (p, log_p)
+
+
+def entropy_backward(dentropy: float, cache: tuple) -> Array:
+    """dlogits (B, K). dp is -(log p + 1), and the softmax ignores the constant."""
+    p, log_p = cache
+    return softmax_backward(-dentropy * log_p, p)
