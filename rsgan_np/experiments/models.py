@@ -41,7 +41,7 @@ LINK_RSGAN: dict[str, Any] = {
     "redraw": 10,
 }
 
-# Data set -> link model -> the values that validation preferred there, within a minute of CPU.
+# Data set -> link model -> the values that validation preferred there, for about a minute of CPU.
 _NARROW = {"hidden": 64, "pretrain_rate": 0.03}
 LINK_OVERRIDES: dict[str, dict[str, dict[str, Any]]] = {
     "douban": {"rsgan-links": {"pretrain_epochs": 10, "epochs": 6}},
