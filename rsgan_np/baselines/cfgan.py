@@ -1,6 +1,6 @@
 """CFGAN (Chae et al. 2018): a generator fakes a user's whole row r of R, given that row.
 
-Each player is a network with one sigmoid layer. The discriminator sees r beside either r itself
+Each player is a network with one tanh layer. The discriminator sees r beside either r itself
 or the fake y, which is computed only at the user's own items and at some sampled zeros.
 """
 
@@ -8,13 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import vstack
 
-from rsgan_np import backend
 from rsgan_np.arrays import Array, Params, Sparse, binary_matrix
+from rsgan_np.baselines.entries import filled, product_at
 from rsgan_np.baselines.networks import cross_entropy, glorot, user_batches
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.layers.activations import sigmoid
 from rsgan_np.layers.optimisers import Adam, must_not_diverge
 from rsgan_np.model.base import Progress, Recommender
 from rsgan_np.model.options import NOT_NEGATIVE, SWITCH, Options, setting
@@ -22,16 +21,18 @@ from rsgan_np.model.options import NOT_NEGATIVE, SWITCH, Options, setting
 
 @dataclass(frozen=True)
 class CFGANSettings(Options):
-    epochs: int = setting(100, "rounds of the game")
+    epochs: int = setting(40, "rounds of the game")
     users: int = setting(2000, "random users that play in each round")
     user_batch: int = setting(256, "users per step")
     hidden: int = setting(100, "hidden units of the generator")
-    discriminator_hidden: int = setting(32, "hidden units of the discriminator")
-    zeros: int = setting(200, "items drawn for each user and step, to stand for their zeros")
-    zero_weight: float = setting(0.1, "alpha: weight of y^2 at those zeros", NOT_NEGATIVE)
-    show_zeros: bool = setting(True, "the discriminator sees y there too (partial masking)", SWITCH)
-    generator_rate: float = setting(0.003, "Adam rate of the generator")
-    discriminator_rate: float = setting(0.001, "Adam rate of the discriminator")
+    discriminator_hidden: int = setting(16, "hidden units of the discriminator")
+    zeros: int = setting(500, "items drawn for each user and step, to stand for their zeros")
+    zero_weight: float = setting(1.0, "alpha: weight of y^2 at those zeros", NOT_NEGATIVE)
+    show_zeros: bool = setting(
+        False, "the discriminator sees y there too (partial masking)", SWITCH
+    )
+    generator_rate: float = setting(0.001, "Adam rate of the generator")
+    discriminator_rate: float = setting(0.0001, "Adam rate of the discriminator")
     generator_penalty: float = setting(0.001, "lambda of the generator", NOT_NEGATIVE)
     discriminator_penalty: float = setting(0.001, "lambda of the discriminator", NOT_NEGATIVE)
 
@@ -46,21 +47,8 @@ def players(n: int, s: CFGANSettings, rng: np.random.Generator) -> tuple[Params,
     return G, D
 
 
-def filled(at: Sparse, values: Array) -> Sparse:
-    return csr_array((values, at.indices, at.indptr), at.shape)
-
-
-def product_at(left: Array, right: Array, at: Sparse) -> Array:
-    """The entries of left @ right.T where `at` has one, as a flat array."""
-    sizes = np.diff(at.indptr)
-    used = np.arange(sizes.max()) < sizes[:, None]
-    columns = np.full(used.shape, -1, np.int32)
-    columns[used] = at.indices
-    return backend.score_items(left, right, columns)[used]
-
-
 def encode(G: Params, r: Sparse) -> Array:
-    return sigmoid(r @ G["W_in"] + G["b_hidden"])
+    return np.tanh(r @ G["W_in"] + G["b_hidden"])
 
 
 def generator_forward(G: Params, r: Sparse, at: Sparse) -> tuple[Array, tuple]:
@@ -71,17 +59,17 @@ def generator_forward(G: Params, r: Sparse, at: Sparse) -> tuple[Array, tuple]:
 
 def generator_backward(dy: Array, cache: tuple) -> Params:
     G, r, at, h = cache
-    dy = filled(at, dy)
-    da = dy @ G["W_out"] * h * (1 - h)
-    return {"W_in": r.T @ da, "b_hidden": da.sum(0), "W_out": dy.T @ h, "b_out": dy.sum(axis=0)}
+    dY = filled(at, dy)
+    da = dY @ G["W_out"] * (1 - h**2)
+    return {"W_in": r.T @ da, "b_hidden": da.sum(0), "W_out": dY.T @ h, "b_out": dY.sum(axis=0)}
 
 
 def judge(D: Params, r: Sparse, v: Sparse, label: Array | int) -> tuple[float, Array, Array, Array]:
     """D's mean cross-entropy on [r ; v]. Also h, and the gradients by the logits and inside h."""
-    h = sigmoid(r @ D["W_r"] + v @ D["W_v"] + D["b_hidden"])
+    h = np.tanh(r @ D["W_r"] + v @ D["W_v"] + D["b_hidden"])
     losses, dlogits = cross_entropy(h @ D["w_out"] + D["b_out"], label)
     dlogits /= len(h)
-    return float(losses.mean()), h, dlogits, np.outer(dlogits, D["w_out"]) * h * (1 - h)
+    return float(losses.mean()), h, dlogits, np.outer(dlogits, D["w_out"]) * (1 - h**2)
 
 
 def discriminator_loss(D: Params, r: Sparse, fake: Sparse) -> tuple[float, Params]:

@@ -22,7 +22,7 @@ PENALTIES: Range = "from 1 to 1e6", lambda x: 1 <= x <= 1e6  # beyond, float32 i
 
 @dataclass(frozen=True)
 class EASESettings(Options):
-    penalty: float = setting(80.0, "lambda, on the item-to-item weights", PENALTIES)
+    penalty: float = setting(120.0, "lambda, on the item-to-item weights", PENALTIES)
 
 
 def ridge_inverse(X: Sparse, penalty: float) -> Array:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from rsgan_np import backend
 from rsgan_np.arrays import Array, Sparse, binary, row_sizes
 from rsgan_np.baselines.chains import (
     Chains,
@@ -16,11 +15,12 @@ from rsgan_np.baselines.chains import (
     scale_gradient,
     without,
 )
+from rsgan_np.baselines.entries import filled, product_at
 from rsgan_np.baselines.sgd import falling_rate
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.layers.activations import sigmoid
 from rsgan_np.model.base import FactorModel, Progress
-from rsgan_np.model.options import SHARE, setting
+from rsgan_np.model.options import NOT_NEGATIVE, SHARE, setting
 from rsgan_np.model.seeds import embed, meta_path_walks, nearest
 
 THRESHOLD_PENALTY, LEAST_SPREAD = 0.005, 1e-3
@@ -28,6 +28,7 @@ THRESHOLD_PENALTY, LEAST_SPREAD = 0.005, 1e-3
 
 @dataclass(frozen=True)
 class IFBPRSettings(ThresholdSettings):
+    penalty: float = setting(0.035, "lambda, on each row that a step touches", NOT_NEGATIVE)
     friends: int = setting(150, "nearest users kept from each embedding")
     walk_passes: int = setting(3, "skip-gram passes over the walks")
     pull: float = setting(0.2, "alpha: pull of p_u towards u's perfect friends", SHARE)
@@ -40,11 +41,7 @@ def similar_users(R: Sparse, links: Sparse, s: IFBPRSettings, rng: np.random.Gen
         return csr_array((m, m), dtype=np.float32)
     Z = embed(meta_path_walks(R, links, rng), m, s.walk_passes, rng)
     near = nearest(Z, s.friends)
-    filled = np.arange(row_sizes(near).max()) < row_sizes(near)[:, None]
-    lists = np.full(filled.shape, -1, np.int32)
-    lists[filled] = near.indices
-    near.data = backend.score_items(Z, Z, lists)[filled]
-    return near
+    return filled(near, product_at(Z, Z, near))
 
 
 def active(cosines: Sparse, theta: Array) -> Sparse:
@@ -103,9 +100,8 @@ class IFBPR(FactorModel):
 
             rate, (pairs, gaps) = falling_rate(s, epoch), chains.gaps(chains.i, joint)
             dtheta = np.bincount(u[pairs], slope[pairs] * scale_gradient(c[pairs], gaps), data.m)
-            moved = theta - rate * (
-                dtheta / np.maximum(row_sizes(R), 1) + THRESHOLD_PENALTY * theta
-            )
+            dtheta = dtheta / np.maximum(np.bincount(u[pairs], minlength=data.m), 1)
+            moved = theta - rate * (dtheta + THRESHOLD_PENALTY * theta)
             theta = np.where(row_sizes(classes[0]) > 0, np.clip(moved, 0, mean), theta)
             counts = row_sizes(perfect)[:, None]
             P -= rate * s.pull * (counts * P - perfect @ P) / np.maximum(counts, 1)

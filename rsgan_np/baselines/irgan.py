@@ -25,12 +25,12 @@ OWN_SHARE = 0.2  # of the proposal that the generator learns from
 class IRGANSettings(BPRSettings):
     """BPR's settings are those of the generator's pretraining."""
 
-    epochs: int = setting(40, "rounds of the game")
+    epochs: int = setting(20, "rounds of the game")
     pretrain_epochs: int = setting(200, "BPR's passes over the training pairs", NOT_NEGATIVE)
     users: int = setting(2000, "random users that play in each round")
     user_batch: int = setting(128, "users per step of the game")
-    temperature: float = setting(0.2, "of the softmax that the discriminator's fakes come from")
-    generator_rate: float = setting(0.001, "Adam rate of the generator")
+    temperature: float = setting(1.0, "of the softmax that the discriminator's fakes come from")
+    generator_rate: float = setting(0.0002, "Adam rate of the generator")
     discriminator_rate: float = setting(0.01, "Adam rate of the discriminator")
     discriminator_penalty: float = setting(0.01, "its lambda, for each item judged", NOT_NEGATIVE)
 

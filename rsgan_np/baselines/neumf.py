@@ -21,12 +21,12 @@ from rsgan_np.model.options import NOT_NEGATIVE, setting
 @dataclass(frozen=True)
 class NeuMFSettings(SGDSettings):
     epochs: int = setting(10, "rounds of --passes; ranking is slow, so they are few")
-    penalty: float = setting(0.01, "lambda, on each row that a step touches", NOT_NEGATIVE)
-    passes: int = setting(10, "passes over the training pairs in each epoch")
-    negatives: int = setting(4, "uniform negatives for each training pair")
+    rate: float = setting(0.05, "SGD rate of the vectors; it falls linearly to 0")
+    penalty: float = setting(0.035, "lambda, on each row that a step touches", NOT_NEGATIVE)
+    passes: int = setting(7, "passes over the training pairs in each epoch")
+    negatives: int = setting(8, "uniform negatives for each training pair")
     hidden: int = setting(32, "width of the MLP's first layer; the second has half")
-    network_rate: float = setting(0.001, "Adam rate of the MLP and the output weights")
-    network_penalty: float = setting(0.001, "lambda of these, per training pair", NOT_NEGATIVE)
+    network_rate: float = setting(1e-05, "Adam rate of the MLP and the output weights")
 
 
 def network_init(factors: int, hidden: int, rng: np.random.Generator) -> Params:
@@ -98,9 +98,7 @@ class NeuMF(Recommender):
             logits, cache = neumf_forward(adam.params, p, q)
             losses, dlogits = cross_entropy(logits, labels)
             grads, dp, dq = neumf_backward(dlogits * (items >= 0), cache)
-            # The network is penalised too, or it would grow to undo the penalty on the rows.
-            decay = s.network_penalty * len(b)
-            adam.step({name: grad + decay * adam.params[name] for name, grad in grads.items()})
+            adam.step(grads)
             backend.add_rows(P, u[b], dp + s.penalty * p, -rate)
             backend.add_rows(Q, items.ravel(), (dq + s.penalty * q).reshape(items.size, -1), -rate)
             total += float(np.sum(losses * (items >= 0)))

@@ -15,7 +15,7 @@ class SGDSettings(Options):
     epochs: int = setting(150, "passes over the training pairs")
     rate: float = setting(0.1, "SGD rate of the vectors; it falls linearly to 0")
     batch: int = setting(batch_rule, "training pairs per step")
-    penalty: float = setting(0.02, "lambda, on each row that a step touches", NOT_NEGATIVE)
+    penalty: float = setting(0.04, "lambda, on each row that a step touches", NOT_NEGATIVE)
 
 
 def random_vectors(count: int, length: int, rng: np.random.Generator) -> Array:

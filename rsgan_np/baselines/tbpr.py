@@ -17,15 +17,16 @@ from rsgan_np.baselines.chains import (
 from rsgan_np.baselines.sgd import falling_rate
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.model.base import FactorModel, Progress
-from rsgan_np.model.options import SWITCH, setting
+from rsgan_np.model.options import NOT_NEGATIVE, SWITCH, setting
 
 THRESHOLD_PENALTY = 0.01
 
 
 @dataclass(frozen=True)
 class TBPRSettings(ThresholdSettings):
-    strong_first: bool = setting(False, "rank strong ties' items over weak ties'", SWITCH)
-    learn_threshold: bool = setting(True, "if not, it is the median tie, and c is 1", SWITCH)
+    penalty: float = setting(0.07, "lambda, on each row that a step touches", NOT_NEGATIVE)
+    strong_first: bool = setting(True, "rank strong ties' items over weak ties'", SWITCH)
+    learn_threshold: bool = setting(False, "if not, it is the median tie, and c is 1", SWITCH)
 
 
 def tie_strengths(links: Sparse) -> Array:
