@@ -10,7 +10,7 @@ from rsgan_np import backend
 from rsgan_np.arrays import Sparse, binary_matrix, pairs_of
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.model.base import FactorModel, Progress
-from rsgan_np.model.discriminator import Discriminator
+from rsgan_np.model.discriminator import Discriminator, quad_weights
 from rsgan_np.model.newcomers import serve_idle_users
 from rsgan_np.model.seeds import seeded_friends
 from rsgan_np.model.settings import QuadSettings, RSGANSettings
@@ -37,7 +37,7 @@ class FixedFriends(FactorModel):
         for epoch in range(1, s.epochs + 1):
             v = backend.sample_neighbours(friends, users, draw_rng.random(R.nnz))
             z = backend.sample_friend_items(R, log_H, v, draw_rng.random(R.nnz))
-            loss = D.epoch(epoch, d_rng, z, (s.weight_iz, s.weight_zj, s.weight_ij))
+            loss = D.epoch(epoch, d_rng, z, quad_weights(R, s))
             serve_idle_users(D.P, R, data.links)
             yield Progress("train", epoch, s.epochs, {"loss": loss})
 

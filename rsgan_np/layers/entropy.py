@@ -13,7 +13,7 @@ def entropy_forward(logits: Array) -> tuple[Array, tuple]:
     return -np.vecdot(p, log_p), (p, log_p)
 
 
-def entropy_backward(dentropy: float, cache: tuple) -> Array:
-    """dlogits (B, K). dp is -(log p + 1), and the softmax ignores the constant."""
+def entropy_backward(dentropy: Array, cache: tuple) -> Array:
+    """dentropy (B,) -> dlogits (B, K). dp is -(log p + 1), and the softmax ignores the constant."""
     p, log_p = cache
-    return softmax_backward(-dentropy * log_p, p)
+    return softmax_backward(-dentropy[:, None] * log_p, p)

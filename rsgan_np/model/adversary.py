@@ -1,5 +1,7 @@
 """The generator's side of the game: find friends' items that the discriminator ranks high."""
 
+import math
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -23,20 +25,23 @@ class Adversary:
     def loss(
         self, users: Array, p: Array, Q: Array, i: Array, rng: np.random.Generator
     ) -> tuple[float, Params, Array, Array, Array]:
-        """What G descends: -(Eq. 8 + diversity * entropy). p (B, d) and i (B,) belong to `users`.
+        """What G descends: minus Eq. 8, plus a penalty for a circle of friends that is too narrow.
 
+        Eq. 8 alone is best served by one friend for life. p (B, d) and i (B,) belong to `users`.
         Returns the summed loss, the CDAE's gradients, dlog_H (B, L), and that sample's z and items.
         """
+        s = self.settings
         z, items, log_p, cache = self.generator.forward(users, rng)
         x = backend.score_items(p, Q, items)
         x_ui, x_uz = np.vecdot(p, Q[i]), np.vecdot(z, x)
         fooled, margin = bpr_forward(x_ui - x_uz)  # Eq. 8
-        entropy, spread = entropy_forward(log_p)  # without it, G settles on a handful of friends
-        loss = -float(np.sum(fooled + self.settings.diversity * entropy))
+        entropy, spread = entropy_forward(log_p)
+        shortfall = np.maximum(math.log(s.circle) - entropy, 0)
+        loss = float(np.sum(-fooled + s.diversity * shortfall**2 / 2))
 
         dx_uz = -bpr_backward(-1.0, margin)
         dz = dx_uz[:, None] * x
-        dlog_p = entropy_backward(-self.settings.diversity, spread)
+        dlog_p = entropy_backward(-s.diversity * shortfall, spread)
         return loss, *self.generator.backward(dz, dlog_p, cache), z, items
 
     def epoch(self, P: Array, Q: Array, rng: np.random.Generator) -> float:

@@ -3,19 +3,24 @@
 import numpy as np
 
 from rsgan_np import backend
-from rsgan_np.arrays import Array, Sparse, pairs_of
+from rsgan_np.arrays import Array, Sparse, pairs_of, row_sizes
 from rsgan_np.layers.bpr import quad_backward, quad_forward
 from rsgan_np.layers.optimisers import must_not_diverge
-from rsgan_np.model.settings import FactorSettings
+from rsgan_np.model.settings import USUAL_HISTORY, FactorSettings, QuadSettings
 
-Weights = tuple[float, float, float]  # (a, b, c) of `quad_forward`
-BPR_WEIGHTS: Weights = (0, 0, 1)
+BPR_WEIGHTS = np.array([[0], [0], [1]], np.float32)
 
 
-def quad_terms(z: Array, j: Array, weights: Weights, penalty: float) -> tuple[Array, Array]:
+def quad_weights(R: Sparse, s: QuadSettings) -> Array:
+    """Each user's a, b and c (3, m). The shorter the history, the more the friends' items count."""
+    scale = (USUAL_HISTORY / np.maximum(row_sizes(R), 1)) ** s.history_power
+    weights = s.weight_iz * scale, s.weight_zj * scale, np.full_like(scale, s.weight_ij)
+    return np.array(weights, np.float32)
+
+
+def quad_terms(z: Array, j: Array, weights: Array, penalty: float) -> tuple[Array, Array]:
     """`quad_forward`'s weights and penalties. With no z a quad is a BPR triple; with no j, void."""
-    quad, triple = np.array([weights, BPR_WEIGHTS], np.float32)[:, :, None]
-    terms = np.where(z >= 0, quad, triple)
+    terms = np.where(z >= 0, weights, BPR_WEIGHTS)
     penalties = np.full((4, len(z)), penalty, np.float32)
     penalties[2] *= terms[1]  # z is held back only as much as it is pushed up
     return terms * (j >= 0), penalties * (j >= 0)
@@ -40,11 +45,11 @@ class Discriminator:
         epoch: int,
         rng: np.random.Generator,
         z: Array | None = None,
-        weights: Weights = BPR_WEIGHTS,
+        weights: Array | None = None,
     ) -> float:
         """Descend Eq. 7 once for each training pair (u, i), whose friend's item is in `z`.
 
-        Returns the mean loss.
+        `weights` comes from `quad_weights`; without it and `z`, this is BPR. Returns the mean loss.
         """
         s, P, Q = self.settings, self.P, self.Q
         rate = s.rate * (1 - (epoch - 1) / s.epochs)
@@ -52,6 +57,7 @@ class Discriminator:
         z = np.full_like(i, -1) if z is None else z
         order, negatives = backend.sample_triplets(self.R, s.negatives, int(rng.integers(2**63)))
         u, i, z = u[order], i[order], z[order]
+        weights = BPR_WEIGHTS if weights is None else weights[:, u]
         terms, penalties = quad_terms(z, negatives[order, 0], weights, s.penalty)
         total = 0.0
         with must_not_diverge([P, Q], "rate"):

@@ -11,7 +11,7 @@ from rsgan_np.errors import InputError
 from rsgan_np.layers.cdae import cdae_init
 from rsgan_np.model.adversary import Adversary
 from rsgan_np.model.base import FactorModel, Progress
-from rsgan_np.model.discriminator import Discriminator
+from rsgan_np.model.discriminator import Discriminator, quad_weights
 from rsgan_np.model.generator import Generator
 from rsgan_np.model.newcomers import serve_idle_users
 from rsgan_np.model.pretraining import pretrain
@@ -64,7 +64,7 @@ class RSGAN(FactorModel):
             if (epoch - 1) % s.redraw == 0:
                 friends, values["entropy"] = G.draw_friends(s.redraw, draw_rng)
             z = G.draw_items(friends[(epoch - 1) % s.redraw], draw_rng)
-            values["d_loss"] = D.epoch(epoch, d_rng, z, (s.weight_iz, s.weight_zj, s.weight_ij))
+            values["d_loss"] = D.epoch(epoch, d_rng, z, quad_weights(data.likes, s))
             serve_idle_users(D.P, data.likes, data.links)
             if epoch >= s.generator_start:
                 values["g_loss"] = adversary.epoch(D.P, D.Q, g_rng)

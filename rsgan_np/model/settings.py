@@ -9,6 +9,8 @@ from rsgan_np.arrays import row_sizes
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.model.options import NOT_NEGATIVE, SHARE, SWITCH, Options, setting
 
+USUAL_HISTORY = 35  # training pairs of a user whose quads get a and b as they are set
+
 
 def batch_rule(data: Dataset) -> int:
     """512, or fewer if one row would then get over 16 summed gradients at once."""
@@ -21,9 +23,18 @@ def negatives_rule(data: Dataset) -> int:
     return max(1, min(16, data.likes.nnz // 1500, data.n // 150))
 
 
+def penalty_rule(data: Dataset) -> float:
+    """A user's row pays once for each of their pairs, so long histories need less."""
+    return min(0.04, 0.3 * (data.m / max(data.likes.nnz, 1)) ** 0.5)
+
+
 def weight_iz_rule(data: Dataset) -> float:
     """Only a hard j gives z a push up that can balance this push down."""
-    return negatives_rule(data) / 100
+    return min(0.1, negatives_rule(data) / 100)
+
+
+def circle_rule(data: Dataset) -> int:
+    return max(1, min(data.m // 5, 500))
 
 
 def zeros_rule(data: Dataset) -> int:
@@ -39,7 +50,7 @@ class FactorSettings(Options):
     epochs: int = setting(60, "passes over the training pairs")
     rate: float = setting(0.1, "SGD rate of the vectors; it falls linearly to 0")
     batch: int = setting(batch_rule, "training pairs per step")
-    penalty: float = setting(0.05, "lambda, on each row that a step touches", NOT_NEGATIVE)
+    penalty: float = setting(penalty_rule, "lambda, on each row that a step touches", NOT_NEGATIVE)
     negatives: int = setting(negatives_rule, "j is the highest-scored of this many uniform draws")
 
 
@@ -50,8 +61,11 @@ class QuadSettings(FactorSettings):
     weight_iz: float = setting(
         weight_iz_rule, "a: weight of own item over friend's item", NOT_NEGATIVE
     )
-    weight_zj: float = setting(0.4, "b: weight of friend's item over negative", NOT_NEGATIVE)
+    weight_zj: float = setting(0.3, "b: weight of friend's item over negative", NOT_NEGATIVE)
     weight_ij: float = setting(1.0, "c: weight of own item over negative", NOT_NEGATIVE)
+    history_power: float = setting(
+        0.5, f"a and b are multiplied by ({USUAL_HISTORY} / user's pairs) to this", NOT_NEGATIVE
+    )
 
 
 @dataclass(frozen=True)
@@ -71,11 +85,12 @@ class RSGANSettings(QuadSettings):
     tau: float = setting(1.0, "temperature of both Gumbel-Softmax layers")
     epsilon: float = setting(0.03, "Eq. 5 drops friends under this share of the best", SHARE)
     sharpness: float = setting(0.6, "p(v|u) is the softmax of this times the CDAE's logits")
-    generator_rate: float = setting(0.003, "Adam rate of the CDAE in the game", NOT_NEGATIVE)
+    generator_rate: float = setting(0.001, "Adam rate of the CDAE in the game", NOT_NEGATIVE)
     h_rate: float = setting(0.3, "SGD rate of log H", NOT_NEGATIVE)
     generator_start: int = setting(10, "the first epoch in which the generator learns")
     generator_users: int = setting(512, "users that the generator learns from in each epoch")
-    diversity: float = setting(0.05, "weight of the entropy of p(v|u) beside Eq. 8", NOT_NEGATIVE)
+    circle: int = setting(circle_rule, "p(v|u) should spread as widely as over this many equals")
+    diversity: float = setting(0.1, "weight of the penalty for a narrower p(v|u)", NOT_NEGATIVE)
     centre: bool = setting(True, "Eq. 8 scores with p_u less the mean user's vector", SWITCH)
     mask_own: bool = setting(False, "Eq. 8 never sees the user's own items as z", SWITCH)
     redraw: int = setting(5, "epochs whose friends are drawn at once")
@@ -89,6 +104,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "weight_iz": 1.0,
         "weight_zj": 1.0,
         "weight_ij": 0.0,
+        "history_power": 0.0,
         "perfect_friends": True,
         "tau": 0.2,
         "epsilon": 1e-4,
