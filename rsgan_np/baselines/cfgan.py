@@ -19,14 +19,24 @@ from rsgan_np.model.base import Progress, Recommender
 from rsgan_np.model.options import NOT_NEGATIVE, SWITCH, Options, setting
 
 
+def zeros_rule(data: Dataset) -> int:
+    """About 3% of the items."""
+    return 1 + data.n // 35
+
+
+def user_batch_rule(data: Dataset) -> int:
+    """256, or fewer if an epoch would then have under 7 steps."""
+    return min(256, 1 + data.m // 7)
+
+
 @dataclass(frozen=True)
 class CFGANSettings(Options):
     epochs: int = setting(40, "rounds of the game")
     users: int = setting(2000, "random users that play in each round")
-    user_batch: int = setting(256, "users per step")
+    user_batch: int = setting(user_batch_rule, "users per step")
     hidden: int = setting(100, "hidden units of the generator")
     discriminator_hidden: int = setting(16, "hidden units of the discriminator")
-    zeros: int = setting(500, "items drawn for each user and step, to stand for their zeros")
+    zeros: int = setting(zeros_rule, "items drawn for each user and step, to stand for zeros")
     zero_weight: float = setting(1.0, "alpha: weight of y^2 at those zeros", NOT_NEGATIVE)
     show_zeros: bool = setting(
         False, "the discriminator sees y there too (partial masking)", SWITCH

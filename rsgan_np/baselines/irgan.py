@@ -70,6 +70,20 @@ def policy_gradient(pi: Array, rows: Array, items: Array, weights: Array) -> Arr
     return dlogits
 
 
+def generator_gradient(
+    D: Params, users: Array, own: Sparse, logits: Array, rng: np.random.Generator
+) -> Array:
+    """REINFORCE's estimate (B, n) of the slope of minus the expected reward by the logits."""
+    pi, (rows, real), sizes = softmax_forward(logits), pairs_of(own), row_sizes(own)
+    proposal = (1 - OWN_SHARE) * pi
+    proposal[rows, real] += OWN_SHARE / sizes[rows]
+    rows = np.repeat(rows, 2)
+    items = backend.sample_columns(proposal, rows, rng.random(len(rows)))
+    rewards = 2 * sigmoid(logits_at(D, users[rows], items)) - 1
+    weights = rewards * pi[rows, items] / proposal[rows, items] / (2 * sizes[rows])
+    return policy_gradient(pi, rows, items, weights)
+
+
 class IRGAN(FactorModel):
     """Both players score x_ui = p_u . q_i. The generator starts as BPR, and does the ranking."""
 
@@ -90,7 +104,7 @@ class IRGAN(FactorModel):
                 with must_not_diverge(D.values(), "discriminator_rate"):
                     loss += self.train_discriminator(d_adam, users, own, logits, rng)
                 with must_not_diverge(G.values(), "generator_rate"):
-                    dlogits = self.generator_gradient(D, users, own, logits, rng)
+                    dlogits = generator_gradient(D, users, own, logits, rng)
                     g_adam.step(factor_backward(dlogits, G, users))
                 pairs += own.nnz
             yield Progress("train", epoch, s.epochs, {"d_loss": loss / max(pairs, 1)})
@@ -110,16 +124,3 @@ class IRGAN(FactorModel):
         )
         adam.step(grads)
         return loss
-
-    def generator_gradient(
-        self, D: Params, users: Array, own: Sparse, logits: Array, rng: np.random.Generator
-    ) -> Array:
-        """REINFORCE's estimate (B, n) of the slope of minus the expected reward by the logits."""
-        pi, (rows, real), sizes = softmax_forward(logits), pairs_of(own), row_sizes(own)
-        proposal = (1 - OWN_SHARE) * pi
-        proposal[rows, real] += OWN_SHARE / sizes[rows]
-        rows = np.repeat(rows, 2)
-        items = backend.sample_columns(proposal, rows, rng.random(len(rows)))
-        rewards = 2 * sigmoid(logits_at(D, users[rows], items)) - 1
-        weights = rewards * pi[rows, items] / proposal[rows, items] / (2 * sizes[rows])
-        return policy_gradient(pi, rows, items, weights)

@@ -83,7 +83,7 @@ class NeuMF(Recommender):
         net = network_init(s.factors, s.hidden, rng)
         self.params, adam = {"P": P, "Q": Q, **net}, Adam(net, s.network_rate)
         for epoch in range(1, s.epochs + 1):
-            with must_not_diverge(self.params.values(), "rate"):
+            with must_not_diverge(self.params.values(), "rate or --network-rate"):
                 losses = [self.descend(adam, falling_rate(s, epoch), rng) for _ in range(s.passes)]
             yield Progress("train", epoch, s.epochs, {"loss": losses[-1]})
 
