@@ -9,6 +9,7 @@ from rsgan_np.arrays import row_sizes
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.model.options import NOT_NEGATIVE, SHARE, SWITCH, Options, setting
 
+MANY_USERS = 4000
 USUAL_HISTORY = 35  # training pairs of a user whose quads get a and b as they are set
 
 
@@ -19,8 +20,9 @@ def batch_rule(data: Dataset) -> int:
 
 
 def negatives_rule(data: Dataset) -> int:
-    """16, or fewer where so hard a negative overfits (few pairs) or is a future like (few items)."""
-    return max(1, min(16, data.likes.nnz // 1500, data.n // 150))
+    """Fewer where a hard negative overfits (few pairs) or is a future like (few items)."""
+    most = 32 if data.likes.nnz > 100 * data.m else 16
+    return max(1, min(most, data.likes.nnz // 1500, data.n // 150))
 
 
 def penalty_rule(data: Dataset) -> float:
@@ -34,12 +36,18 @@ def weight_iz_rule(data: Dataset) -> float:
 
 
 def circle_rule(data: Dataset) -> int:
-    return max(1, min(data.m // 5, 500))
+    """A quarter of the users: D gains more from many fair friends than from a few best ones."""
+    return max(1, data.m // 4)
 
 
 def zeros_rule(data: Dataset) -> int:
     """All zeros, until their m^2 cost outweighs that of sampling."""
-    return 0 if data.m <= 4000 else 200
+    return 0 if data.m <= MANY_USERS else 200
+
+
+def redraw_rule(data: Dataset) -> int:
+    """A draw needs all of p(v|u), which costs m^2."""
+    return 5 if data.m <= MANY_USERS else 20
 
 
 @dataclass(frozen=True)
@@ -93,7 +101,7 @@ class RSGANSettings(QuadSettings):
     diversity: float = setting(0.1, "weight of the penalty for a narrower p(v|u)", NOT_NEGATIVE)
     centre: bool = setting(True, "Eq. 8 scores with p_u less the mean user's vector", SWITCH)
     mask_own: bool = setting(False, "Eq. 8 never sees the user's own items as z", SWITCH)
-    redraw: int = setting(5, "epochs whose friends are drawn at once")
+    redraw: int = setting(redraw_rule, "epochs whose friends are drawn at once")
 
 
 PRESETS: dict[str, dict[str, Any]] = {
