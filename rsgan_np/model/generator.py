@@ -34,10 +34,9 @@ class Generator:
     def forward(self, users: Array, rng: np.random.Generator) -> tuple[Array, Array, Array, tuple]:
         """One relaxed sample for each user: z (B, L), the items (B, L) it weighs, and log p."""
         s, R = self.settings, self.R
-        mask = R[users] if s.mask_own else csr_array((len(users), R.shape[1]), dtype=R.dtype)
         log_p, cdae = self.friend_logits(users)  # Eq. 3
         v, friend = gumbel_softmax_forward(log_p, gumbel_noise(rng, log_p), s.tau)  # Eq. 4
-        log_w, items, offer = items_forward(v, R, mask, self.log_H[users], s.epsilon)  # Eq. 5
+        log_w, items, offer = items_forward(v, R, R[users], self.log_H[users], s.epsilon)  # Eq. 5
         z, item = gumbel_softmax_forward(log_w, gumbel_noise(rng, log_w), s.tau)  # Eq. 5
         return z, items, log_p, (cdae, friend, offer, item)
 

@@ -98,9 +98,8 @@ class RSGANSettings(QuadSettings):
     generator_start: int = setting(10, "the first epoch in which the generator learns")
     generator_users: int = setting(512, "users that the generator learns from in each epoch")
     circle: int = setting(circle_rule, "p(v|u) should spread as widely as over this many equals")
-    diversity: float = setting(0.1, "weight of the penalty for a narrower p(v|u)", NOT_NEGATIVE)
+    diversity: float = setting(0.5, "weight of the penalty for a narrower p(v|u)", NOT_NEGATIVE)
     centre: bool = setting(True, "Eq. 8 scores with p_u less the mean user's vector", SWITCH)
-    mask_own: bool = setting(False, "Eq. 8 never sees the user's own items as z", SWITCH)
     redraw: int = setting(redraw_rule, "epochs whose friends are drawn at once")
 
 
@@ -120,6 +119,5 @@ PRESETS: dict[str, dict[str, Any]] = {
         "generator_start": 1,
         "diversity": 0.0,
         "centre": False,
-        "mask_own": True,
     },
 }
