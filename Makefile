@@ -1,0 +1,33 @@
+# Each target first builds what it needs: a virtual environment in .venv, with the kernels.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo train test lint figures notebooks bench
+
+demo: .venv/installed
+	$(BIN)/python -m rsgan_np.train toy
+
+train: .venv/installed
+	$(BIN)/python -m rsgan_np.train lastfm
+
+test: .venv/installed
+	$(BIN)/python -m pytest
+
+lint: .venv/with-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+bench: .venv/with-bench
+	$(BIN)/python benchmarks/speed.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml setup.py $(wildcard kernels/*.pyx kernels/*.pxd kernels/*.h) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[test]"
+	touch $@
+
+.venv/with-%: .venv/installed
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@

@@ -1,0 +1,170 @@
+"""Kernels and twins, against known answers and against each other on seeded random inputs."""
+
+from importlib import import_module
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+from rsgan_np.arrays import binary, binary_matrix, pairs_of
+
+
+def functions(prefix):
+    names = "embedding", "masking", "sampling", "scoring"
+    modules = [import_module(f"rsgan_np.backend.{prefix}{name}") for name in names]
+    return SimpleNamespace(**{k: v for module in modules for k, v in vars(module).items()})
+
+
+twin = functions("")
+
+
+@pytest.fixture(params=["twin", pytest.param("kernel", marks=pytest.mark.compiled)])
+def either(request):
+    return twin if request.param == "twin" else functions("_")
+
+
+@pytest.fixture(params=[pytest.param("kernel", marks=pytest.mark.compiled)])
+def kernel():
+    return functions("_")
+
+
+def ints(*values):
+    return np.array(values, np.int32)
+
+
+def worlds():
+    """Small random R and log H, with empty rows and full rows among them."""
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        m, n = rng.integers(1, 12), rng.integers(1, 90)
+        R = binary(rng.random((m, n)) < rng.choice([0, 0.1, 0.5, 1], (m, 1)))
+        yield rng, R, csr_array(rng.normal(size=(m, n)) * (rng.random((m, n)) < 0.2))
+
+
+def shares(draws, size):
+    return np.bincount(draws, minlength=size) / len(draws)
+
+
+def test_negatives_are_uniform_whatever_their_popularity(either):
+    # Items x, w, y, z. User 0 has only w; x has 100 other users, y and z one each.
+    R = binary_matrix(range(103), [1] + [0] * 100 + [2, 3], (103, 4))
+    counts = np.bincount(either.sample_triplets(R, 30_000, 1)[1][0])
+    assert counts[1] == 0
+    assert counts[[0, 2, 3]] == pytest.approx([10_000] * 3, abs=350)
+
+
+def test_triplets_visit_each_pair_once_with_items_that_the_user_lacks(either):
+    for rng, R, _ in worlds():
+        order, negatives = either.sample_triplets(R, 5, int(rng.integers(2**63)))
+        assert sorted(order) == list(range(R.nnz))
+        dense = R.toarray()
+        for u, row in zip(pairs_of(R)[0], negatives, strict=True):
+            assert set(row) <= (set(np.flatnonzero(dense[u] == 0)) or {-1})
+
+
+def test_every_order_of_the_pairs_is_as_likely(either):
+    R = binary(np.eye(3))
+    orders = [either.sample_triplets(R, 1, seed)[0] for seed in range(3000)]
+    assert np.unique(orders, axis=0, return_counts=True)[1] == pytest.approx([500] * 6, abs=80)
+
+
+def test_friends_follow_their_probabilities(either):
+    p = np.array([[0.7, 0.2, 0.1, 0], [0, 0, 0, 0]], np.float32)
+    uniform = np.r_[np.random.default_rng(0).random(30_000), 0, 1 - 2**-53, 0.5]
+    friends = either.sample_columns(p, ints(*[0] * 30_002, 1), uniform)
+    assert shares(friends[:-1], 4) == pytest.approx([0.7, 0.2, 0.1, 0], abs=0.01)
+    assert friends[-3:].tolist() == [0, 2, -1]
+    assert 3 not in friends
+
+
+def test_friend_items_follow_h_and_skip_own_items(either):
+    # User 0 has items 3 and up. Their friend has 0 to 3, and H weighs these 6, 3, 1 and 50.
+    R = binary_matrix([0] * 20_000 + [1] * 4, [*range(3, 20_003), 0, 1, 2, 3], (2, 20_003))
+    log_H = csr_array((np.log([6, 3, 50]), (ints(0, 0, 0), ints(0, 1, 3))), R.shape)
+    friends = ints(*[1] * 20_000, 1, -1, 1, -1)
+    z = either.sample_friend_items(R, log_H, friends, np.random.default_rng(0).random(R.nnz))
+    assert shares(z[:-4], 3) == pytest.approx([0.6, 0.3, 0.1], abs=0.012)
+    assert z[-4:].tolist() == [-1] * 4
+
+
+def test_walks_step_uniformly_and_stop_at_dead_ends(either):
+    graph = binary_matrix([0, 0], [1, 2], (3, 3))
+    steps = either.sample_neighbours(graph, ints(0, 0, 1, -1), np.array([0.49, 0.5, 0.1, 0.1]))
+    assert steps.tolist() == [1, 2, -1, -1]
+
+
+def test_draws_equal_their_twins(kernel):
+    for rng, R, log_H in worlds():
+        users, uniform = pairs_of(R)[0], rng.random(R.nnz)
+        friends = rng.integers(-1, R.shape[0], R.nnz, np.int32)
+        weights = (rng.random(R.shape) * R.toarray()[::-1]).astype(np.float32)
+        for name, args in {
+            "sample_columns": (weights, users),
+            "sample_neighbours": (R, friends),
+            "sample_friend_items": (R, log_H, friends),
+        }.items():
+            ours, theirs = (getattr(side, name)(*args, uniform) for side in (kernel, twin))
+            assert ours.tolist() == theirs.tolist(), name
+
+
+def test_top_k_masks_even_when_all_scores_are_negative(either):
+    mask = binary_matrix([0], [0], (1, 3))
+    for k, expected in (1, [1]), (5, [1, 2, -1, -1, -1]):
+        scores = np.array([[-1, -2, -3]], np.float32)
+        assert either.top_k(scores, mask, ints(0), k).tolist() == [expected]
+
+
+def test_top_k_equals_a_stable_sort_with_many_ties(either):
+    for rng, R, _ in worlds():
+        users, k = rng.integers(R.shape[0], size=6, dtype=np.int32), int(rng.integers(1, 25))
+        scores = rng.integers(-3, 3, (6, R.shape[1])).astype(np.float32)
+        top = either.top_k(scores.copy(), R, users, k)
+        for row, own, found in zip(scores, R[users].toarray(), top, strict=True):
+            ranked = [item for item in np.argsort(-row, kind="stable") if not own[item]]
+            assert found.tolist() == (ranked + [-1] * k)[:k]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("d", [1, 8, 50])
+def test_scores_and_row_updates_equal_plain_loops(either, dtype, d):
+    rng = np.random.default_rng(d)
+    p, Q = rng.normal(size=(2, 9, d)).astype(dtype)
+    items = rng.integers(-1, 9, (9, 20), np.int32)
+    expected = np.take_along_axis(p @ Q.T, items, 1) * (items >= 0)
+    assert either.score_items(p, Q, items) == pytest.approx(expected, abs=1e-5)
+
+    expected = Q.copy()
+    expected[2] -= 0.5 * (p[0] + p[2])
+    either.add_rows(Q, ints(2, -1, 2), p[:3], -0.5)
+    np.testing.assert_allclose(Q, expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("epsilon", [0, 1e-4, 0.3])
+def test_masking_equals_its_twin(kernel, epsilon):
+    for rng, R, log_H in worlds():
+        m, n = R.shape
+        v, dw_by_item = rng.random((m, m)) ** 12, rng.normal(size=(m, n))
+        results = []
+        for side in kernel, twin:
+            kept = side.keep_friends(v, R, R, epsilon, 1e-9)
+            items, w, log_h = side.gather_items(kept, R, R, log_H)
+            dv = side.scatter_items(np.take_along_axis(dw_by_item, items, 1), items, kept, R)
+            order = np.argsort(items, axis=1)
+            results.append(
+                [kept, dv, *(np.take_along_axis(x, order, 1) for x in (items, w, log_h))]
+            )
+        for ours, theirs in zip(*results, strict=True):
+            np.testing.assert_allclose(ours, theirs, atol=1e-12)
+
+
+def test_skipgram_equals_its_twin_one_walk_at_a_time(kernel):
+    rng = np.random.default_rng(0)
+    walks, noise = rng.integers(8, size=(12, 6), dtype=np.int32), rng.integers(8, size=(12, 6, 2))
+    walks[3, 4:] = walks[5, 1:] = -1
+    start = rng.normal(0, 0.3, (2, 8, 10)).astype(np.float32)
+    ours, theirs = start.copy(), start.copy()
+    kernel.skipgram(*ours, walks, noise.astype(np.int32), 2, 0.05)
+    twin.skipgram(*theirs, walks, noise.astype(np.int32), 2, 0.05, batch=1)
+    np.testing.assert_allclose(ours, theirs, atol=1e-5)
+    assert np.abs(ours - start).max() > 0.1
