@@ -91,7 +91,7 @@ class RSGANSettings(QuadSettings):
     zeros: int = setting(zeros_rule, "zeros per user in pretraining; 0 for all", NOT_NEGATIVE)
 
     tau: float = setting(1.0, "temperature of both Gumbel-Softmax layers")
-    epsilon: float = setting(0.03, "Eq. 5 drops friends under this share of the best", SHARE)
+    epsilon: float = setting(0.1, "Eq. 5 drops friends under this share of the best", SHARE)
     sharpness: float = setting(0.6, "p(v|u) is the softmax of this times the CDAE's logits")
     generator_rate: float = setting(0.001, "Adam rate of the CDAE in the game", NOT_NEGATIVE)
     h_rate: float = setting(0.3, "SGD rate of log H", NOT_NEGATIVE)
