@@ -11,13 +11,10 @@ from rsgan_np.baselines.links.line import LINE
 from rsgan_np.baselines.links.rsgan import LinkRSGAN
 from rsgan_np.model.base import Recommender
 
-# Where validation prefers other settings for the frozen generator than for the full model.
-FROZEN: dict[str, Any] = {}
-
 # Name -> RSGAN's preset, and the changes to it.
 VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
     "rsgan-paper": ("paper", {}),
-    "rsgan-frozen": ("tuned", FROZEN | {"generator_start": 10**9}),
+    "rsgan-frozen": ("tuned", {"generator_start": 10**9}),
     "rsgan-no-h": ("tuned", {"h_rate": 0.0}),
 }
 

@@ -106,6 +106,7 @@ class RSGANSettings(QuadSettings):
 PRESETS: dict[str, dict[str, Any]] = {
     "tuned": {},
     "paper": {
+        "rate": 0.01,  # the paper gives none; validation on LastFM chose this
         "penalty": 0.001,
         "negatives": 1,
         "weight_iz": 1.0,
