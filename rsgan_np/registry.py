@@ -34,7 +34,33 @@ MODELS: dict[str, type[Recommender]] = {
 }
 
 # Data set -> model -> the values that validation preferred there to the model's defaults.
-OVERRIDES: dict[str, dict[str, dict[str, Any]]] = {}
+OVERRIDES: dict[str, dict[str, dict[str, Any]]] = {
+    "douban": {
+        "bpr": {"epochs": 180, "rate": 0.1, "penalty": 0.025},
+        "ease": {"penalty": 1200.0},
+        "sbpr": {"epochs": 60, "penalty": 0.02},
+        "tbpr": {"epochs": 80, "rate": 0.05},
+        "ifbpr": {"epochs": 60, "penalty": 0.04},
+        "neumf": {"passes": 4, "penalty": 0.05, "hidden": 16},
+        "irgan": {
+            "pretrain_epochs": 150,
+            "rate": 0.05,
+            "penalty": 0.015,
+            "epochs": 10,
+            "users": 3000,
+        },
+        "cfgan": {"zeros": 1000, "users": 3000},
+    },
+    "epinions": {
+        "bpr": {"epochs": 120, "penalty": 0.03},
+        "sbpr": {"epochs": 60, "rate": 0.2, "penalty": 0.015},
+        "tbpr": {"epochs": 50, "rate": 0.2, "penalty": 0.02},
+        "ifbpr": {"epochs": 30, "walk_passes": 1, "friends": 50, "rebuild": 15},
+        "neumf": {"epochs": 4, "passes": 15, "hidden": 8},
+        "irgan": {"pretrain_epochs": 120, "penalty": 0.03, "epochs": 10, "users": 4000},
+        "cfgan": {"epochs": 10, "users": 16000},
+    },
+}
 
 
 def build_model(

@@ -84,7 +84,7 @@ def judge(D: Params, r: Sparse, v: Sparse, label: Array | int) -> tuple[float, A
 
 def discriminator_loss(D: Params, r: Sparse, fake: Sparse) -> tuple[float, Params]:
     """D wants r called real and the fake called fake."""
-    labels = np.repeat(np.float32([1, 0]), r.shape[0])
+    labels = np.repeat(np.array([1, 0], np.float32), r.shape[0])
     r, v = vstack([r, r]), vstack([r, fake])
     loss, h, dlogits, da = judge(D, r, v, labels)
     grads = {"W_r": r.T @ da, "W_v": v.T @ da, "b_hidden": da.sum(axis=0)}

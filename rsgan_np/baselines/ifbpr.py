@@ -99,8 +99,8 @@ class IFBPR(FactorModel):
             )
 
             rate, (pairs, gaps) = falling_rate(s, epoch), chains.gaps(chains.i, joint)
-            dtheta = np.bincount(u[pairs], slope[pairs] * scale_gradient(c[pairs], gaps), data.m)
-            dtheta = dtheta / np.maximum(np.bincount(u[pairs], minlength=data.m), 1)
+            summed = np.bincount(u[pairs], slope[pairs] * scale_gradient(c[pairs], gaps), data.m)
+            dtheta = summed / np.maximum(np.bincount(u[pairs], minlength=data.m), 1)
             moved = theta - rate * (dtheta + THRESHOLD_PENALTY * theta)
             theta = np.where(row_sizes(classes[0]) > 0, np.clip(moved, 0, mean), theta)
             counts = row_sizes(perfect)[:, None]
