@@ -33,9 +33,14 @@ MODELS: dict[str, type[Recommender]] = {
     "seeded-friends": SeededFriends,
 }
 
+# The models that are RSGAN's discriminator with one kind of friend or another, or none.
+_QUAD_MODELS = "rsgan", "bpr-hard", "random-friends", "explicit-friends", "seeded-friends"
+
 # Data set -> model -> the values that validation preferred there to the model's defaults.
 OVERRIDES: dict[str, dict[str, dict[str, Any]]] = {
+    "lastfm": {"bpr-hard": {"negatives": 32}},
     "douban": {
+        **{name: {"epochs": 40} for name in _QUAD_MODELS},
         "bpr": {"epochs": 180, "rate": 0.1, "penalty": 0.025},
         "ease": {"penalty": 1200.0},
         "sbpr": {"epochs": 60, "penalty": 0.02},
@@ -52,6 +57,7 @@ OVERRIDES: dict[str, dict[str, dict[str, Any]]] = {
         "cfgan": {"zeros": 1000, "users": 3000},
     },
     "epinions": {
+        **{name: {"penalty": 0.05} for name in _QUAD_MODELS},
         "bpr": {"epochs": 120, "penalty": 0.03},
         "sbpr": {"epochs": 60, "rate": 0.2, "penalty": 0.015},
         "tbpr": {"epochs": 50, "rate": 0.2, "penalty": 0.02},
