@@ -1,0 +1,101 @@
+"""Marking lesson 8: the game."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from rsgan_np.arrays import Array, binary, binary_matrix
+from rsgan_np.baselines.fixed_friends import ExplicitFriends
+from rsgan_np.data.splits import split_pairs
+from rsgan_np.data.toy import USERS_PER_TASTE, toy
+from rsgan_np.evaluation.metrics import evaluate
+from rsgan_np.exercises.marking import Exercise, Prediction
+from rsgan_np.layers.entropy import entropy_backward, entropy_forward
+
+
+def logits(rng: np.random.Generator) -> list[Array]:
+    c = rng.normal(size=(3, 6)) * [[0.1], [2], [4]]  # one wide circle, and two narrow ones
+    return [np.log([[0.5, 0.25, 0.25]]), c, np.where(np.eye(3, 6), -np.inf, c)]
+
+
+def entropy_and_slopes(c: Array) -> tuple:
+    entropy, cache = entropy_forward(c)
+    return entropy, entropy_backward(np.ones(len(c)), cache)
+
+
+def stopping_at_p(c: Array) -> tuple:
+    entropy, (_, log_p) = entropy_forward(c)
+    return entropy, -log_p - 1
+
+
+def without_the_mean(c: Array) -> tuple:
+    entropy, (p, log_p) = entropy_forward(c)
+    return entropy, -p * (log_p + 1)
+
+
+def floor(c: Array, circle: float, diversity: float, least: float = 0) -> Array:
+    entropy, cache = entropy_forward(c)
+    return entropy_backward(-diversity * np.maximum(np.log(circle) - entropy, least), cache)
+
+
+def tables(rng: np.random.Generator) -> list[tuple]:
+    P, Q = rng.normal(size=(4, 2)), rng.normal(size=(5, 2))
+    return [(P, Q, np.arange(4)), (P, Q, np.array([3, 0, 1]))]
+
+
+def narrow_against_wide() -> tuple[str, str]:
+    data, rng, ndcg = toy(), np.random.default_rng(0), []
+    R = split_pairs(data.likes).train
+    fresh = binary(toy(likes=(20, 20), seed=1).likes > R)
+    for count, reliable in [(1, 1.0), (30, 0.6)]:
+        u, size = np.repeat(np.arange(data.m), count), USERS_PER_TASTE
+        mate = u - u % size + (u + rng.integers(1, size, len(u))) % size
+        v = np.where(rng.random(len(u)) < reliable, mate, rng.integers(data.m, size=len(u)))
+        links = binary_matrix(u, v, data.links.shape)
+        model = ExplicitFriends().fit(replace(data, likes=R, links=links))
+        ndcg.append(evaluate(model, fresh, R)["ndcg@10"])
+    one, thirty = ndcg
+    winner = "neither" if abs(one - thirty) < 0.02 else "one" if one > thirty else "thirty"
+    return winner, f"NDCG@10 is {one:.2f} with one friend, and {thirty:.2f} with thirty"
+
+
+EXERCISES = [
+    Exercise(
+        "entropy_gradient",
+        ("entropy", "dc"),
+        lambda rng: [(c,) for c in logits(rng)],
+        entropy_and_slopes,
+        "Case 1 is the lesson's example. Each row of dc must sum to zero.",
+        {
+            "That is the gradient by p: go on through the softmax.": stopping_at_p,
+            "The softmax's backward pass subtracts the mean slope.": without_the_mean,
+        },
+    ),
+    Exercise(
+        "floor_gradient",
+        ("dc",),
+        lambda rng: list(zip(logits(rng), (4, 4, 3), (1.0, 1.0, 0.3), strict=True)),
+        floor,
+        "Case 1 is the lesson's example. Scale each row of 8.1's answer by one number.",
+        {
+            "A circle that is wide enough has a shortfall of 0.": partial(floor, least=-np.inf),
+            "Compare the entropy with the logarithm of `circle`.": lambda c, circle, diversity: (
+                floor(c, np.exp(circle), diversity)
+            ),
+        },
+    ),
+    Exercise(
+        "centred_scores",
+        ("scores",),
+        tables,
+        lambda P, Q, users: (P @ Q.T)[users] - (P @ Q.T).mean(axis=0),
+        "Over which users is the mean taken? Think of a batch of one.",
+    ),
+    Prediction(
+        "one_or_many",
+        ("one", "thirty", "neither"),
+        narrow_against_wide,
+        "How many different items can one friend ever offer as z?",
+    ),
+]

@@ -1,0 +1,35 @@
+"""Lesson 8: the game. Mark this file with `python -m rsgan_np.check 8`."""
+
+import numpy as np  # noqa: F401 (for your answers)
+
+from rsgan_np.arrays import Array
+from rsgan_np.layers.activations import softmax_forward  # noqa: F401 (for your answers)
+
+
+def entropy_gradient(c: Array) -> tuple:
+    """8.1: each row of c (B, m) holds one user's logits, of which some may be -inf.
+
+    Returns (entropy, dc): each row's entropy (B,), and that entropy's gradient by the row (B, m).
+    """
+    raise NotImplementedError
+
+
+def floor_gradient(c: Array, circle: int, diversity: float) -> Array:
+    """8.2: the gradient of L_floor, summed over the rows of c (B, m). Returns dc (B, m)."""
+    raise NotImplementedError
+
+
+def centred_scores(P: Array, Q: Array, users: Array) -> Array:
+    """8.3: find the bug. P is (m, d), and Q is (n, d). For the users (B,), this should return each
+    item's score less that item's mean score over all m users: (B, n).
+    """
+    p = P[users]
+    return (p - p.mean(axis=0)) @ Q.T
+
+
+def one_or_many() -> str:
+    """8.4: predict. In `toy`, each user gets either one true taste-mate as their only friend, or
+    thirty friends, of whom 60% are picked for taste and the others at random. Which gives the
+    better recommender: "one", "thirty", or "neither" (within 0.02 of NDCG@10)?
+    """
+    raise NotImplementedError

@@ -1,0 +1,7 @@
+MISTAKES = [
+    ("paired_interval", ", ddof=1", "", "N - 1"),
+    ("paired_interval", "np.var(d, ddof=1)", "a.var(ddof=1) + b.var(ddof=1)", "subtract first"),
+    ("paired_interval", " / len(d)", "", "root of N"),
+    ("paired_interval", "a - b", "b - a", "sign is wrong"),
+    ("reported_score", "validation.mean", "test.mean", "have a say"),
+]
