@@ -11,6 +11,7 @@ from rsgan_np.evaluation.metrics import evaluate
 from rsgan_np.model.base import Progress, Recommender
 
 CHECKS = 20  # validations in a run, spread evenly over its epochs
+NEAR_TIE = 0.99  # validation wobbles by about 1%, so a later epoch this near the peak wins
 FEWEST_VALIDATION_PAIRS = 200  # with fewer, the best epoch would be chance: keep the last
 
 Watcher = Callable[[Progress], None]
@@ -35,7 +36,8 @@ def run_protocol(
 ) -> Result:
     """Measure `model` on one split of `data.likes`. The trained model is in the result."""
     start = time.perf_counter()
-    history, best, best_epoch, best_metrics = [], model, 0, {"ndcg@10": -1.0}
+    history, best, best_epoch, best_metrics = [], model, 0, {}
+    peak = 0.0
     for progress in model.train(replace(data, likes=split.train)):
         epoch, values = progress.epoch, dict(progress.values)
         if progress.stage == "train":
@@ -43,8 +45,9 @@ def run_protocol(
                 metrics = evaluate(model, split.validation, split.train)
                 if metrics:
                     values["validation_ndcg@10"] = metrics["ndcg@10"]
+                    peak = max(peak, metrics["ndcg@10"])
                 few = split.validation.nnz < FEWEST_VALIDATION_PAIRS
-                if few or metrics["ndcg@10"] >= best_metrics["ndcg@10"]:
+                if few or metrics["ndcg@10"] >= NEAR_TIE * peak:
                     best_epoch, best_metrics = epoch, metrics
                     best = model if refit else deepcopy(model, {id(model.data): model.data})
             history.append({"epoch": epoch, **values})
