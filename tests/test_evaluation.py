@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 
-from rsgan_np import RSGAN, InputError, load_dataset
+from rsgan_np import RSGAN, InputError
 from rsgan_np.arrays import binary, binary_matrix
 from rsgan_np.baselines.popular import Popular
 from rsgan_np.data.build import as_dataset
 from rsgan_np.data.splits import Split, split_pairs
+from rsgan_np.data.toy import toy
 from rsgan_np.evaluation.metrics import evaluate, list_metrics
 from rsgan_np.evaluation.protocol import run_protocol
 from rsgan_np.model.base import Progress, Recommender
@@ -58,7 +59,7 @@ def test_five_folds_test_every_pair_once(pairs):
 
 @pytest.mark.parametrize("refit", [False, True])
 def test_test_pairs_change_nothing_that_is_learned(refit):
-    data = load_dataset("toy")
+    data = toy(scale=2)
     split = split_pairs(data.likes)
     results = []
     for test in split.test, binary(split.test.multiply(np.arange(data.n) % 2)):
@@ -88,9 +89,24 @@ class PeaksAtTwo(Recommender):
 
 @pytest.mark.parametrize("refit", [False, True])
 def test_the_best_epoch_on_validation_is_kept(refit):
-    data = load_dataset("toy")
+    data = toy(scale=2)
     split = split_pairs(data.likes)
     result = run_protocol(PeaksAtTwo(), data, split, refit)
     assert result.epoch == result.model.epoch == 2
     assert result.test["ndcg@10"] == pytest.approx(1)  # so validation pairs were masked
     assert result.model.data.likes.nnz == split.train.nnz + refit * split.validation.nnz
+
+
+@pytest.mark.parametrize(("last", "kept"), [(0.995, 3), (0.98, 2)])
+def test_a_later_epoch_wins_only_a_near_tie(monkeypatch, last, kept):
+    def scripted(model, truth, mask):
+        return {"ndcg@10": {1: 0.5, 2: 1, 3: last}[model.epoch]}
+
+    monkeypatch.setattr("rsgan_np.evaluation.protocol.evaluate", scripted)
+    data = toy(scale=2)
+    assert run_protocol(PeaksAtTwo(), data, split_pairs(data.likes)).epoch == kept
+
+
+def test_too_few_validation_pairs_keep_the_last_epoch():
+    data = toy()
+    assert run_protocol(PeaksAtTwo(), data, split_pairs(data.likes)).epoch == 3
