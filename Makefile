@@ -18,6 +18,12 @@ lint: .venv/with-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
+figures: .venv/installed
+	$(BIN)/python tutorials/tool figures
+
+notebooks: .venv/installed
+	$(BIN)/python tutorials/tool notebooks
+
 bench: .venv/with-bench
 	$(BIN)/python benchmarks/speed.py
 
