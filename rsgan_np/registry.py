@@ -61,7 +61,7 @@ OVERRIDES: dict[str, dict[str, dict[str, Any]]] = {
         "bpr": {"epochs": 120, "penalty": 0.03},
         "sbpr": {"epochs": 60, "rate": 0.2, "penalty": 0.015},
         "tbpr": {"epochs": 50, "rate": 0.2, "penalty": 0.02},
-        "ifbpr": {"epochs": 30, "walk_passes": 1, "friends": 50, "rebuild": 15},
+        "ifbpr": {"epochs": 30, "walk_passes": 1, "neighbours": 50, "rebuild": 15},
         "neumf": {"epochs": 4, "passes": 15, "hidden": 8},
         "irgan": {"pretrain_epochs": 120, "penalty": 0.03, "epochs": 10, "users": 4000},
         "cfgan": {"epochs": 10, "users": 16000},

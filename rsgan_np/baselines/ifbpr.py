@@ -29,7 +29,7 @@ THRESHOLD_PENALTY, LEAST_SPREAD = 0.005, 1e-3
 @dataclass(frozen=True)
 class IFBPRSettings(ThresholdSettings):
     penalty: float = setting(0.035, "lambda, on each row that a step touches", NOT_NEGATIVE)
-    friends: int = setting(150, "nearest users kept from each embedding")
+    neighbours: int = setting(150, "nearest users kept from each embedding")
     walk_passes: int = setting(3, "skip-gram passes over the walks")
     pull: float = setting(0.2, "alpha: pull of p_u towards u's perfect friends", SHARE)
 
@@ -40,7 +40,7 @@ def similar_users(R: Sparse, links: Sparse, s: IFBPRSettings, rng: np.random.Gen
     if R.nnz == 0:
         return csr_array((m, m), dtype=np.float32)
     Z = embed(meta_path_walks(R, links, rng), m, s.walk_passes, rng)
-    near = nearest(Z, s.friends)
+    near = nearest(Z, s.neighbours)
     return filled(near, product_at(Z, Z, near))
 
 
