@@ -39,8 +39,8 @@ def gradients(
 
 def twelve_link_steps() -> tuple[str, str]:
     A, taste = toy().links.toarray(), toy_tastes()
-    T, mates = A / A.sum(axis=1, keepdims=True), taste[:, None] == taste
-    home = {hops: np.linalg.matrix_power(T, hops)[mates].sum() / len(T) for hops in (1, 3, 12)}
+    M, mates = A / A.sum(axis=1, keepdims=True), taste[:, None] == taste
+    home = {hops: np.linalg.matrix_power(M, hops)[mates].sum() / len(M) for hops in (1, 3, 12)}
     measured = ", ".join(f"{share:.0%} after {hops}" for hops, share in home.items())
     return f"{round(home[12], 1):.0%}", measured
 
@@ -48,7 +48,7 @@ def twelve_link_steps() -> tuple[str, str]:
 EXERCISES = [
     Exercise(
         "item_step",
-        ("T",),
+        ("M",),
         lambda rng: [(EXAMPLE,), (LARGER,)],
         step,
         "Multiply user -> item (m, n) by item -> fan (n, m). The rows of each must sum to 1.",

@@ -63,6 +63,9 @@ EXERCISES = [
             "That is only the Jacobian's diagonal: s[k] moves every y[l].": lambda dy, y, tau: (
                 dy * y * (1 - y) / tau
             ),
+            "The mean of dy is weighted by y: sum(y * dy).": lambda dy, y, tau: (
+                y * (dy - dy.mean(axis=1, keepdims=True)) / tau
+            ),
             "Each row has its own mean: sum over axis 1 only.": lambda dy, y, tau: (
                 y * (dy - np.sum(y * dy)) / tau
             ),

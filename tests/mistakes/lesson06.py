@@ -6,6 +6,7 @@ MISTAKES = [
     ("relaxed_gradient", " / tau", "", "1 / tau is missing"),
     ("relaxed_gradient", "dy - mean", "dy - y * dy", "Jacobian's diagonal"),
     ("relaxed_gradient", ", axis=1, keepdims=True", "", "its own mean"),
+    ("relaxed_gradient", "np.sum(y * dy,", "np.mean(dy,", "weighted by y"),
     ("relaxed_gradient", "dy - mean", "mean - dy", "sign is wrong"),
     ("draw_friends", "c + g", "c", "add its noise"),
     ("reinforce_gradient", "(rewards - baseline)", "rewards", "baseline is missing"),

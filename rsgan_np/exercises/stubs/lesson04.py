@@ -7,7 +7,7 @@ from rsgan_np.layers.activations import sigmoid  # noqa: F401 (for your answer)
 
 
 def item_step(R: Array) -> Array:
-    """4.1: T (m, m), where T[u, v] is the chance that an item step goes from u to v.
+    """4.1: M (m, m), where M[u, v] is the chance that an item step goes from u to v.
 
     R (m, n) is dense. Every user has an item, and every item has a fan.
     """

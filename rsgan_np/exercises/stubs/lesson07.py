@@ -24,7 +24,8 @@ def generator_gradients(
 
     c (B, m) holds the friends' logits, and R is (m, n). log_H, mask and the scores x are (B, n).
     Row b's own item is i[b]. `noise` is the pair (g, g_item), of shapes (B, m) and (B, n).
-    softmax_forward works on each row, and accepts -inf. Returns (dlog_H, dc).
+    softmax_forward gives each row's probabilities, with no cache, and accepts -inf.
+    Returns (dlog_H, dc).
     """
     raise NotImplementedError
 

@@ -9,6 +9,7 @@ from rsgan_np.layers.activations import softmax_forward  # noqa: F401 (for your 
 def entropy_gradient(c: Array) -> tuple:
     """8.1: each row of c (B, m) holds one user's logits, of which some may be -inf.
 
+    softmax_forward gives each row's probabilities, with no cache.
     Returns (entropy, dc): each row's entropy (B,), and that entropy's gradient by the row (B, m).
     """
     raise NotImplementedError
