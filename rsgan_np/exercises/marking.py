@@ -85,7 +85,7 @@ class Exercise:
         if yours.shape != right.shape:
             yield "Write the shape beside each line, and check the axis of each sum."
         elif not np.isfinite(yours[np.isfinite(right)]).all():
-            yield "An inf or a nan comes from exp of a large number, log 0, or 0 / 0 under a mask."
+            yield "An inf or a nan comes from exp of a large number, log 0, or a division by 0."
         elif not self.difference(name, -yours, right):
             yield f"The sign is wrong: {name} is exactly minus what it should be."
         elif np.count_nonzero(right) > 1 and yours.any():

@@ -25,6 +25,7 @@ def generator_gradients(
     c (B, m) holds the friends' logits, and R is (m, n). log_H, mask and the scores x are (B, n).
     Row b's own item is i[b]. `noise` is the pair (g, g_item), of shapes (B, m) and (B, n).
     softmax_forward gives each row's probabilities, with no cache, and accepts -inf.
+    As in 7.1, dt / w is 0 / 0 where w is 0: set dw to 0 there.
     Returns (dlog_H, dc).
     """
     raise NotImplementedError
