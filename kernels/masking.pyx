@@ -47,13 +47,18 @@ def gather_items(const floating[:, ::1] v, R, mask, log_H):
     cdef const int32_t[::1] h_start = log_H.indptr, h_item = log_H.indices
     cdef const double[::1] h_value = log_H.data
     cdef int64_t n = R.shape[1], b, f, t, k, size, width = 1
-    with nogil:  # an upper bound on the longest row
+    cdef int32_t[::1] met_in = np.full(n, -1, np.int32)  # the last row that met each item
+    with nogil:  # first find the longest row: touching fresh memory costs more than counting
         for b in range(v.shape[0]):
+            for t in range(mask_start[b], mask_start[b + 1]):
+                met_in[mask_item[t]] = <int32_t>b
             size = 0
             for f in range(v.shape[1]):
                 if v[b, f] > 0:
-                    size += start[f + 1] - start[f]
-            width = max(width, min(size, n))
+                    for t in range(start[f], start[f + 1]):
+                        size += met_in[item[t]] != b
+                        met_in[item[t]] = <int32_t>b
+            width = max(width, size)
 
     dtype = np.float32 if floating is float else np.float64
     items_array = np.full((len(v), width), -1, np.int32)
@@ -62,7 +67,6 @@ def gather_items(const floating[:, ::1] v, R, mask, log_H):
     cdef floating[:, ::1] w = w_array, log_h = log_h_array
     cdef int32_t NEW = -1, MASKED = -2
     cdef int32_t[::1] column = np.full(n, NEW, np.int32)  # where each item stands in row b
-    width = 1
     with nogil:
         for b in range(v.shape[0]):
             for t in range(mask_start[b], mask_start[b + 1]):
@@ -84,8 +88,7 @@ def gather_items(const floating[:, ::1] v, R, mask, log_H):
                 column[items[b, t]] = NEW
             for t in range(mask_start[b], mask_start[b + 1]):
                 column[mask_item[t]] = NEW
-            width = max(width, size)
-    return tuple(a[:, :width].copy() for a in (items_array, w_array, log_h_array))
+    return items_array, w_array, log_h_array
 
 
 def scatter_items(const floating[:, ::1] dw, const int32_t[:, ::1] items,

@@ -60,7 +60,8 @@ class Recommender(ABC):
 
     def top_items(self, users: Array, k: int, mask: Sparse) -> Array:
         """Each user's k best items outside their row of `mask`: (B, k), filled out with -1."""
-        blocks = batches(np.asarray(users, np.int32), 256)
+        size = max(32, min(128, 5_000_000 // mask.shape[1]))  # a block's scores stay in the cache
+        blocks = batches(np.asarray(users, np.int32), size)
         tops = [backend.top_k(self.scores(block), mask, block, k) for block in blocks]
         return np.vstack([np.empty((0, k), np.int32), *tops])
 
