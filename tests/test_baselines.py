@@ -169,6 +169,18 @@ def test_ifbpr_classes():
     assert (items_of(positive), items_of(negative)) == ([3], [4, 5])
 
 
+def test_ifbpr_ranks_dislikes_last_only_when_asked():
+    """Likes and dislikes are random, so only the chain can set the disliked items apart."""
+    draws = np.random.default_rng(0).random((60, 40))
+    data = replace(as_dataset(csr_array(draws < 0.3)), dislikes=binary(draws > 0.9))
+    gaps = []
+    for last in False, True:
+        model = ifbpr.IFBPR(epochs=60, neighbours=1, dislikes_last=last).fit(data)
+        x = model.scores(np.arange(60, dtype=np.int32))
+        gaps.append(x[(draws >= 0.3) & (draws <= 0.9)].mean() - x[draws > 0.9].mean())
+    assert gaps[1] > gaps[0] + 0.5
+
+
 def test_neumf_ranks_by_its_forward_pass():
     rng, users = np.random.default_rng(0), np.int32([5, 1])
     model = brief("neumf", epochs=1, passes=1).fit(toy(3))  # more than one block of items

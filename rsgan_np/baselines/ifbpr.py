@@ -20,7 +20,7 @@ from rsgan_np.baselines.sgd import falling_rate
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.layers.activations import sigmoid
 from rsgan_np.model.base import FactorModel, Progress
-from rsgan_np.model.options import NOT_NEGATIVE, SHARE, setting
+from rsgan_np.model.options import NOT_NEGATIVE, SHARE, SWITCH, setting
 from rsgan_np.model.seeds import embed, meta_path_walks, nearest
 
 THRESHOLD_PENALTY, LEAST_SPREAD = 0.005, 1e-3
@@ -32,6 +32,7 @@ class IFBPRSettings(ThresholdSettings):
     neighbours: int = setting(150, "nearest users kept from each embedding")
     walk_passes: int = setting(3, "skip-gram passes over the walks")
     pull: float = setting(0.2, "alpha: pull of p_u towards u's perfect friends", SHARE)
+    dislikes_last: bool = setting(False, "end the chain with a disliked item", SWITCH)
 
 
 def similar_users(R: Sparse, links: Sparse, s: IFBPRSettings, rng: np.random.Generator) -> Sparse:
@@ -72,7 +73,11 @@ def friend_scale(cosine: Array, theta: Array, mean: Array) -> tuple[Array, Array
 
 
 class IFBPR(FactorModel):
-    """Own > perfect friends' items > other friends' items > the rest > disliked items."""
+    """Own > perfect friends' items > other friends' items > the rest (> disliked items).
+
+    While scores are small, the pushes on a chain's middle items cancel, and only its two ends
+    learn. Disliked items are often popular ones, so a chain that ends there unlearns popularity.
+    """
 
     Settings = IFBPRSettings
 
@@ -89,6 +94,8 @@ class IFBPR(FactorModel):
                 mean = liking.sum(axis=1) / np.maximum(row_sizes(liking), 1)
                 perfect = liking.multiply(B > 0)
                 classes = friend_classes(data, perfect, liking, active(B, theta))
+                if not s.dislikes_last:
+                    classes[2] = csr_array(R.shape, dtype=np.float32)
                 rest, perfect = Rest(sum(classes, R)), binary(perfect)
             (joint, cosine), (positive, _), (negative, _) = (
                 sample_entries(items, u, rng) for items in classes
