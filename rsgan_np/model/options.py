@@ -16,10 +16,6 @@ SHARE: Range = "at least 0 and under 1", lambda x: 0 <= x < 1
 SWITCH: Range = "True or False", lambda x: isinstance(x, bool)
 
 
-def one_of(*choices: str) -> Range:
-    return "one of " + ", ".join(choices), lambda x: x in choices
-
-
 def setting(default: Any, meaning: str, allowed: Range = POSITIVE) -> Any:
     """Declare a setting. A function as `default` is a rule that derives it from the data."""
     rule = default if callable(default) else None
