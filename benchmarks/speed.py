@@ -111,7 +111,7 @@ def top_10(name: str) -> None:
     with threadpool_limits(1, "blas"):
         theirs = implicit.als.AlternatingLeastSquares(factors=P.shape[1], num_threads=THREADS)
     theirs.user_factors, theirs.item_factors = P, Q
-    block = np.empty((256, data.n), np.float32)
+    block = np.empty((128, data.n), np.float32)  # the block of `top_items` on both sets
 
     def bare_product() -> None:
         for start in range(0, data.m, len(block)):
