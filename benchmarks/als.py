@@ -14,14 +14,14 @@ from rsgan_np import load_dataset
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.splits import split_pairs
 from rsgan_np.evaluation.metrics import evaluate
-from rsgan_np.model.base import FactorModel, Progress
-from rsgan_np.model.options import Options, setting
+from rsgan_np.interface.recommender import FactorModel, Progress
+from rsgan_np.interface.settings import BaseSettings, setting
 
 ALPHAS, PENALTIES = (10.0, 30.0, 90.0), (30.0, 100.0, 300.0)
 
 
 @dataclass(frozen=True)
-class ALSSettings(Options):
+class ALSSettings(BaseSettings):
     alpha: float = setting(1.0, "weight of a like")
     penalty: float = setting(1.0, "lambda")
 

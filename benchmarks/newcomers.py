@@ -14,9 +14,9 @@ from rsgan_np.arrays import Array, Sparse, binary, binary_matrix, row_of, row_si
 from rsgan_np.data.catalogue import NAMES
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.evaluation.metrics import list_metrics
-from rsgan_np.model.base import Recommender
-from rsgan_np.model.newcomers import FRIEND_WEIGHT, RATE, fold_in
+from rsgan_np.interface.recommender import Recommender
 from rsgan_np.registry import build_model
+from rsgan_np.serving.newcomers import FRIEND_WEIGHT, RATE, fold_in
 
 GIVEN, FEWEST_LIKES, HELD_SHARE = 3, 10, 0.2
 RATES, FRIEND_WEIGHTS = (0.25, 0.5, 1.0, 2.0, 4.0), (0.0, 0.25, 0.5, 1.0)

@@ -3,9 +3,9 @@
 from rsgan_np.data.catalogue import load_dataset
 from rsgan_np.data.reader import read_dataset
 from rsgan_np.errors import InputError
-from rsgan_np.model.newcomers import recommend_newcomer
 from rsgan_np.model.rsgan import RSGAN
-from rsgan_np.store import load, save
+from rsgan_np.serving.newcomers import recommend_newcomer
+from rsgan_np.serving.store import load, save
 
 __all__ = [
     "RSGAN",

@@ -13,10 +13,10 @@ from rsgan_np import backend
 from rsgan_np.arrays import Array, batches, binary_matrix, row_of
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError
-from rsgan_np.formats import Row
-from rsgan_np.model.base import Recommender
-from rsgan_np.model.newcomers import recommend_newcomer
+from rsgan_np.interface.recommender import Recommender
 from rsgan_np.model.rsgan import RSGAN
+from rsgan_np.serving.formats import Row
+from rsgan_np.serving.newcomers import recommend_newcomer
 
 FRIENDS = 20  # evidence comes from this many of a user's likeliest generated friends
 LIST_COLUMNS = ("user", "rank", "item", "score", "name")

@@ -13,7 +13,7 @@ from rsgan_np.baselines.popular import Popular
 from rsgan_np.baselines.sbpr import SBPR
 from rsgan_np.baselines.tbpr import TBPR
 from rsgan_np.errors import InputError
-from rsgan_np.model.base import Recommender
+from rsgan_np.interface.recommender import Recommender
 from rsgan_np.model.rsgan import RSGAN
 
 MODELS: dict[str, type[Recommender]] = {

@@ -4,12 +4,13 @@ import argparse
 import sys
 from pathlib import Path
 
-from rsgan_np import backend, cli, runs
+from rsgan_np import backend, cli
 from rsgan_np.data.catalogue import NAMES, load_dataset
 from rsgan_np.errors import InputError
 from rsgan_np.experiments import cache, workers
 from rsgan_np.experiments.report import Report
 from rsgan_np.experiments.studies import FOLDS, MODELS, STUDIES, plan
+from rsgan_np.serving import runs
 
 TOY_FOLDS = 2
 

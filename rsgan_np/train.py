@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from rsgan_np import backend, cli, runs, store
+from rsgan_np import backend, cli
 from rsgan_np.baselines.popular import Popular
 from rsgan_np.data.catalogue import NAMES, load_dataset
 from rsgan_np.data.dataset import Dataset
@@ -20,11 +20,12 @@ from rsgan_np.data.splits import split_pairs
 from rsgan_np.errors import InputError
 from rsgan_np.evaluation.plots import learning_curve
 from rsgan_np.evaluation.protocol import Watcher, run_protocol
-from rsgan_np.formats import visible
-from rsgan_np.model.base import Progress, Recommender
-from rsgan_np.model.options import flag
+from rsgan_np.interface.recommender import Progress, Recommender
+from rsgan_np.interface.settings import flag
 from rsgan_np.model.settings import PRESETS
 from rsgan_np.registry import MODELS, build_model
+from rsgan_np.serving import runs, store
+from rsgan_np.serving.formats import visible
 
 
 def parse(argv: list[str]) -> tuple[argparse.Namespace, Recommender]:

@@ -11,7 +11,7 @@ from rsgan_np.data.splits import Split, split_pairs
 from rsgan_np.data.toy import toy
 from rsgan_np.evaluation.metrics import evaluate, list_metrics
 from rsgan_np.evaluation.protocol import run_protocol
-from rsgan_np.model.base import Progress, Recommender
+from rsgan_np.interface.recommender import Progress, Recommender
 
 
 def test_one_test_item_ranked_first():

@@ -8,6 +8,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from rsgan_np.arrays import binary, binary_matrix, pairs_of
+from rsgan_np.layers.skipgram import skipgram_backward, skipgram_forward
 
 
 def functions(prefix):
@@ -168,3 +169,13 @@ def test_skipgram_equals_its_twin_one_walk_at_a_time(kernel):
     twin.skipgram(*theirs, walks, noise.astype(np.int32), 2, 0.05, batch=1)
     np.testing.assert_allclose(ours, theirs, atol=1e-5)
     assert np.abs(ours - start).max() > 0.1
+
+
+def test_skipgram_steps_down_the_gradient_that_the_lesson_derives(either):
+    # Node 0 has the context 1 and the noise node 2. Node 1's own step touches neither's row of C.
+    Z, C = np.random.default_rng(0).normal(size=(2, 4, 5)).astype(np.float32)
+    dz, dc = skipgram_backward(skipgram_forward(Z[[0]], C[None, 1:3], np.array([1, 0]), 1)[1])
+    expected = Z[0] - 0.1 * dz[0], C[1:3] - 0.1 * dc[0]
+    either.skipgram(Z, C, np.array([[0, 1]], np.int32), np.array([[[2], [3]]], np.int32), 1, 0.1)
+    np.testing.assert_allclose(Z[0], expected[0], atol=1e-6)
+    np.testing.assert_allclose(C[1:3], expected[1], atol=1e-6)

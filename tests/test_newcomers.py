@@ -9,8 +9,9 @@ from rsgan_np import RSGAN, InputError, recommend_newcomer
 from rsgan_np.arrays import binary_matrix
 from rsgan_np.data.build import as_dataset
 from rsgan_np.data.toy import toy
-from rsgan_np.model import newcomers
+from rsgan_np.interface.idle import serve_idle_users
 from rsgan_np.registry import MODELS
+from rsgan_np.serving import newcomers
 
 
 @pytest.fixture(scope="module", params=range(3))
@@ -60,7 +61,7 @@ def test_idle_users_get_the_mean_of_their_active_friends_or_of_everyone():
     P = np.float32([[1], [3], [8], [50], [60]])
     R = binary_matrix([0, 1, 2], [0, 0, 0], (5, 1))
     links = binary_matrix([3, 1, 3], [0, 3, 4], (5, 5))  # 3 follows 0 and 4, and 1 follows 3
-    newcomers.serve_idle_users(P, R, links)
+    serve_idle_users(P, R, links)
     assert P.ravel().tolist() == [1, 3, 8, 2, 4]
 
 

@@ -10,11 +10,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from rsgan_np import RSGAN, InputError, load, save, store
+from rsgan_np import RSGAN, InputError, load, save
 from rsgan_np.data.build import as_dataset
 from rsgan_np.data.toy import toy
 from rsgan_np.evidence import friend_list
 from rsgan_np.registry import MODELS
+from rsgan_np.serving import store
 
 SAVED = Path(__file__).parent / "saved"
 FIRST = SAVED / "format-1.npz"

@@ -13,11 +13,12 @@ import numpy as np
 import pytest
 from matplotlib.image import imread
 
-from rsgan_np import InputError, cli, load, runs, store, train
+from rsgan_np import InputError, cli, load, train
 from rsgan_np.data.toy import toy
-from rsgan_np.model.options import flag
+from rsgan_np.interface.settings import flag
 from rsgan_np.model.rsgan import MAX_USERS
 from rsgan_np.registry import MODELS
+from rsgan_np.serving import runs, store
 
 QUICK = "toy --epochs 3 --pretrain-epochs 2 --seed-passes 1"
 METRICS = {f"{name}@{k}" for name in ("precision", "recall", "ndcg") for k in (10, 20)}

@@ -1,10 +1,12 @@
-"""Skip-gram with negative sampling: the twin of kernels/embedding.pyx."""
+"""Skip-gram with negative sampling: the twin of kernels/embedding.pyx.
+
+Both step down the loss of layers/skipgram.py, and the tests compare them with its gradient.
+"""
 
 import numpy as np
 
 from rsgan_np.arrays import Array, batches
 from rsgan_np.backend.scoring import add_rows
-from rsgan_np.layers.skipgram import skipgram_backward, skipgram_forward
 
 
 def skipgram(
@@ -26,7 +28,9 @@ def skipgram(
             targets = np.hstack([context, noise[w, place]])
             weights = (targets >= 0).astype(Z.dtype)
             weights[:, len(near) :] = np.sum(context >= 0, axis=1, keepdims=True)
-            _, cache = skipgram_forward(Z[centres], C[targets], labels, weights)
-            dz, dc = skipgram_backward(cache)
+            z, c = Z[centres], C[targets]
+            likelihood = (1 + np.tanh(np.einsum("bd,btd->bt", z, c) / 2)) / 2  # the sigmoid
+            error = weights * (likelihood - labels)
+            dz, dc = np.einsum("bt,btd->bd", error, c), error[:, :, None] * z[:, None, :]
             add_rows(C, targets.ravel(), dc.reshape(targets.size, -1), -rate)
             add_rows(Z, centres, dz, -rate)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.model.base import FactorModel, Progress
+from rsgan_np.interface.recommender import FactorModel, Progress
+from rsgan_np.interface.settings import NOT_NEGATIVE, setting
 from rsgan_np.model.discriminator import Discriminator
-from rsgan_np.model.options import NOT_NEGATIVE, setting
 from rsgan_np.model.settings import FactorSettings
 
 

@@ -14,9 +14,9 @@ from rsgan_np.arrays import Array, Params, Sparse, binary_matrix
 from rsgan_np.baselines.entries import filled, product_at
 from rsgan_np.baselines.networks import cross_entropy, glorot, user_batches
 from rsgan_np.data.dataset import Dataset
+from rsgan_np.interface.recommender import Progress, Recommender
+from rsgan_np.interface.settings import NOT_NEGATIVE, SWITCH, BaseSettings, setting
 from rsgan_np.layers.optimisers import Adam, must_not_diverge
-from rsgan_np.model.base import Progress, Recommender
-from rsgan_np.model.options import NOT_NEGATIVE, SWITCH, Options, setting
 
 
 def zeros_rule(data: Dataset) -> int:
@@ -30,7 +30,7 @@ def user_batch_rule(data: Dataset) -> int:
 
 
 @dataclass(frozen=True)
-class CFGANSettings(Options):
+class CFGANSettings(BaseSettings):
     epochs: int = setting(40, "rounds of the game")
     users: int = setting(2000, "random users that play in each round")
     user_batch: int = setting(user_batch_rule, "users per step")

@@ -7,9 +7,9 @@ import numpy as np
 from rsgan_np import backend
 from rsgan_np.arrays import Array, Sparse, binary, pairs_of, row_sizes
 from rsgan_np.baselines.sgd import SGDSettings, falling_rate, random_vectors
+from rsgan_np.interface.settings import setting
 from rsgan_np.layers.bpr import bpr_backward, bpr_forward
 from rsgan_np.layers.optimisers import must_not_diverge
-from rsgan_np.model.options import setting
 
 
 @dataclass(frozen=True)

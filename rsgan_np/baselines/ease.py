@@ -13,15 +13,15 @@ from scipy.linalg import lapack
 from rsgan_np.arrays import Array, Sparse, batches
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError
-from rsgan_np.model.base import Progress, Recommender
-from rsgan_np.model.options import Options, Range, setting
+from rsgan_np.interface.recommender import Progress, Recommender
+from rsgan_np.interface.settings import BaseSettings, Range, setting
 
 MAX_SIDE = 20_000  # the inverse then takes 1.6 GB
 PENALTIES: Range = "from 1 to 1e6", lambda x: 1 <= x <= 1e6  # beyond, float32 is too coarse
 
 
 @dataclass(frozen=True)
-class EASESettings(Options):
+class EASESettings(BaseSettings):
     penalty: float = setting(120.0, "lambda, on the item-to-item weights", PENALTIES)
 
 

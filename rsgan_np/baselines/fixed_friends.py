@@ -9,9 +9,9 @@ from scipy.sparse import csr_array
 from rsgan_np import backend
 from rsgan_np.arrays import Sparse, binary_matrix, pairs_of
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.model.base import FactorModel, Progress
+from rsgan_np.interface.idle import serve_idle_users
+from rsgan_np.interface.recommender import FactorModel, Progress
 from rsgan_np.model.discriminator import Discriminator, quad_weights
-from rsgan_np.model.newcomers import serve_idle_users
 from rsgan_np.model.seeds import seeded_friends
 from rsgan_np.model.settings import QuadSettings, RSGANSettings
 

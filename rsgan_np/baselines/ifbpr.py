@@ -18,9 +18,9 @@ from rsgan_np.baselines.chains import (
 from rsgan_np.baselines.entries import filled, product_at
 from rsgan_np.baselines.sgd import falling_rate
 from rsgan_np.data.dataset import Dataset
+from rsgan_np.interface.recommender import FactorModel, Progress
+from rsgan_np.interface.settings import NOT_NEGATIVE, SHARE, SWITCH, setting
 from rsgan_np.layers.activations import sigmoid
-from rsgan_np.model.base import FactorModel, Progress
-from rsgan_np.model.options import NOT_NEGATIVE, SHARE, SWITCH, setting
 from rsgan_np.model.seeds import embed, meta_path_walks, nearest
 
 THRESHOLD_PENALTY, LEAST_SPREAD = 0.005, 1e-3

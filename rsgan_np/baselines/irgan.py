@@ -12,11 +12,11 @@ from rsgan_np.baselines.bpr import BPRSettings
 from rsgan_np.baselines.networks import cross_entropy, user_batches
 from rsgan_np.baselines.sgd import random_vectors
 from rsgan_np.data.dataset import Dataset
+from rsgan_np.interface.recommender import FactorModel, Progress
+from rsgan_np.interface.settings import NOT_NEGATIVE, setting
 from rsgan_np.layers.activations import sigmoid, softmax_forward
 from rsgan_np.layers.optimisers import Adam, must_not_diverge
-from rsgan_np.model.base import FactorModel, Progress
 from rsgan_np.model.discriminator import Discriminator
-from rsgan_np.model.options import NOT_NEGATIVE, setting
 
 OWN_SHARE = 0.2  # of the proposal that the generator learns from
 

@@ -13,9 +13,9 @@ from rsgan_np.arrays import Array, Params, batches, pairs_of
 from rsgan_np.baselines.networks import cross_entropy, glorot
 from rsgan_np.baselines.sgd import SGDSettings, falling_rate, random_vectors
 from rsgan_np.data.dataset import Dataset
+from rsgan_np.interface.recommender import Progress, Recommender
+from rsgan_np.interface.settings import NOT_NEGATIVE, setting
 from rsgan_np.layers.optimisers import Adam, must_not_diverge
-from rsgan_np.model.base import Progress, Recommender
-from rsgan_np.model.options import NOT_NEGATIVE, setting
 
 
 @dataclass(frozen=True)

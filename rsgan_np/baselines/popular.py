@@ -6,7 +6,7 @@ import numpy as np
 
 from rsgan_np.arrays import Array
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.model.base import Progress, Recommender
+from rsgan_np.interface.recommender import Progress, Recommender
 
 
 class Popular(Recommender):

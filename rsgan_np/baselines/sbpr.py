@@ -7,7 +7,7 @@ import numpy as np
 from rsgan_np.baselines.chains import Chains, Rest, sample_entries, without
 from rsgan_np.baselines.sgd import SGDSettings
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.model.base import FactorModel, Progress
+from rsgan_np.interface.recommender import FactorModel, Progress
 
 
 class SBPR(FactorModel):

@@ -16,8 +16,8 @@ from rsgan_np.baselines.chains import (
 )
 from rsgan_np.baselines.sgd import falling_rate
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.model.base import FactorModel, Progress
-from rsgan_np.model.options import NOT_NEGATIVE, SWITCH, setting
+from rsgan_np.interface.recommender import FactorModel, Progress
+from rsgan_np.interface.settings import NOT_NEGATIVE, SWITCH, setting
 
 THRESHOLD_PENALTY = 0.01
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rsgan_np.arrays import Array, Sparse, row_sizes
-from rsgan_np.model.base import Recommender
+from rsgan_np.interface.recommender import Recommender
 
 CUTOFFS = (10, 20)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.splits import Split
 from rsgan_np.evaluation.metrics import evaluate
-from rsgan_np.model.base import Progress, Recommender
+from rsgan_np.interface.recommender import Progress, Recommender
 
 CHECKS = 20  # validations in a run, spread evenly over its epochs
 NEAR_TIE = 0.99  # validation wobbles by about 1%, so a later epoch this near the peak wins

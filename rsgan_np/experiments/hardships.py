@@ -8,7 +8,7 @@ from scipy.sparse import triu
 from rsgan_np.arrays import Array, Sparse, binary, binary_matrix, pairs_of, row_sizes
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.splits import Split
-from rsgan_np.model.options import SHARE, setting
+from rsgan_np.interface.settings import SHARE, setting
 from rsgan_np.model.rsgan import RSGAN
 from rsgan_np.model.settings import RSGANSettings
 

@@ -15,7 +15,7 @@ from rsgan_np.data.toy import toy_tastes
 from rsgan_np.experiments import models
 from rsgan_np.experiments.hardships import MisledRSGAN, with_new_users, with_random_links
 from rsgan_np.experiments.measures import Record, Trial, measure, measure_rsgan
-from rsgan_np.model.base import Recommender
+from rsgan_np.interface.recommender import Recommender
 from rsgan_np.model.rsgan import RSGAN
 
 COLD = 10  # Figure 3's users have fewer training pairs than this

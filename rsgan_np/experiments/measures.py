@@ -13,7 +13,7 @@ from rsgan_np.data.splits import Split
 from rsgan_np.errors import InputError
 from rsgan_np.evaluation.metrics import CUTOFFS, list_metrics
 from rsgan_np.evaluation.protocol import Watcher, run_protocol
-from rsgan_np.model.base import Progress, Recommender
+from rsgan_np.interface.recommender import Progress, Recommender
 from rsgan_np.model.rsgan import RSGAN
 
 TOP_FRIENDS = 20

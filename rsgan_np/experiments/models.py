@@ -9,7 +9,7 @@ from rsgan_np.baselines.links.cdae import CDAE
 from rsgan_np.baselines.links.deepwalk import DeepWalk
 from rsgan_np.baselines.links.line import LINE
 from rsgan_np.baselines.links.rsgan import LinkRSGAN
-from rsgan_np.model.base import Recommender
+from rsgan_np.interface.recommender import Recommender
 
 # Name -> RSGAN's preset, and the changes to it.
 VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {

@@ -8,12 +8,12 @@ import numpy as np
 from rsgan_np.arrays import Sparse
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError
+from rsgan_np.interface.idle import serve_idle_users
+from rsgan_np.interface.recommender import FactorModel, Progress
 from rsgan_np.layers.cdae import cdae_init
 from rsgan_np.model.adversary import Adversary
-from rsgan_np.model.base import FactorModel, Progress
 from rsgan_np.model.discriminator import Discriminator, quad_weights
 from rsgan_np.model.generator import Generator
-from rsgan_np.model.newcomers import serve_idle_users
 from rsgan_np.model.pretraining import pretrain
 from rsgan_np.model.seeds import seeded_friends
 from rsgan_np.model.settings import PRESETS, RSGANSettings

@@ -7,7 +7,7 @@ import numpy as np
 
 from rsgan_np.arrays import row_sizes
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.model.options import NOT_NEGATIVE, SHARE, SWITCH, Options, setting
+from rsgan_np.interface.settings import NOT_NEGATIVE, SHARE, SWITCH, BaseSettings, setting
 
 MANY_USERS = 4000
 USUAL_HISTORY = 35  # training pairs of a user whose quads get a and b as they are set
@@ -51,7 +51,7 @@ def redraw_rule(data: Dataset) -> int:
 
 
 @dataclass(frozen=True)
-class FactorSettings(Options):
+class FactorSettings(BaseSettings):
     """The discriminator, which without friends is BPR."""
 
     factors: int = setting(50, "length of each user's and item's vector")

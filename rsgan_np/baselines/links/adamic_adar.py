@@ -7,7 +7,7 @@ import numpy as np
 from rsgan_np.arrays import Array, row_sizes
 from rsgan_np.baselines.links.task import undirected, without_selves
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.model.base import Progress, Recommender
+from rsgan_np.interface.recommender import Progress, Recommender
 
 
 class AdamicAdar(Recommender):

@@ -8,15 +8,15 @@ import numpy as np
 from rsgan_np.arrays import Array
 from rsgan_np.baselines.links.task import without_selves
 from rsgan_np.data.dataset import Dataset
+from rsgan_np.interface.recommender import Progress, Recommender
+from rsgan_np.interface.settings import NOT_NEGATIVE, SHARE, BaseSettings, setting
 from rsgan_np.layers.cdae import cdae_forward, cdae_init
-from rsgan_np.model.base import Progress, Recommender
-from rsgan_np.model.options import NOT_NEGATIVE, SHARE, Options, setting
 from rsgan_np.model.pretraining import pretrain
 from rsgan_np.model.settings import zeros_rule
 
 
 @dataclass(frozen=True)
-class CDAESettings(Options):
+class CDAESettings(BaseSettings):
     hidden: int = setting(200, "hidden units")
     corruption: float = setting(0.5, "share of the input dropped in training", SHARE)
     pretrain_epochs: int = setting(20, "passes over the links")

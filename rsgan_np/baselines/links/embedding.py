@@ -6,12 +6,12 @@ import numpy as np
 
 from rsgan_np.arrays import Array
 from rsgan_np.baselines.links.task import without_selves
-from rsgan_np.model.base import Recommender
-from rsgan_np.model.options import NOT_NEGATIVE, Options, setting
+from rsgan_np.interface.recommender import Recommender
+from rsgan_np.interface.settings import NOT_NEGATIVE, BaseSettings, setting
 
 
 @dataclass(frozen=True)
-class EmbeddingSettings(Options):
+class EmbeddingSettings(BaseSettings):
     dimensions: int = setting(256, "length of a user's vector")
     fame: float = setting(0.1, "weight of log(1 + followers) in a score", NOT_NEGATIVE)
 

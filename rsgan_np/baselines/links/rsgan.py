@@ -8,8 +8,8 @@ import numpy as np
 from rsgan_np.arrays import Array, binary
 from rsgan_np.baselines.links.task import LinkData
 from rsgan_np.data.dataset import Dataset
+from rsgan_np.interface.recommender import Progress
 from rsgan_np.layers.cdae import cdae_init
-from rsgan_np.model.base import Progress
 from rsgan_np.model.generator import Generator
 from rsgan_np.model.pretraining import pretrain
 from rsgan_np.model.rsgan import RSGAN

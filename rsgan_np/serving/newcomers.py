@@ -1,32 +1,18 @@
-"""Vectors for users who have no training pairs, or are not in the model at all."""
+"""Vectors for users who are not in the model at all."""
 
 from collections.abc import Iterable
 
 import numpy as np
 
 from rsgan_np import backend
-from rsgan_np.arrays import Array, Sparse, binary, binary_matrix, row_sizes
+from rsgan_np.arrays import Array, Sparse, binary_matrix
 from rsgan_np.errors import InputError
+from rsgan_np.interface.idle import from_friends
+from rsgan_np.interface.recommender import FactorModel, Recommender
 from rsgan_np.layers.bpr import quad_backward, quad_forward
-from rsgan_np.model.base import FactorModel, Recommender
 
 STEPS, QUADS = 10, 128  # each step averages this many quads
 RATE, FRIEND_WEIGHT = 2.0, 0.25  # chosen by benchmarks/newcomers.py --choose
-
-
-def from_friends(P: Array, R: Sparse, friends: Sparse) -> Array:
-    """For each row of `friends` (B, m), their mean vector; everyone's, if none has a history."""
-    trained = (row_sizes(R) > 0).astype(np.float32)
-    everyone = trained @ P / max(trained.sum(), 1)
-    counts = (friends @ trained)[:, None]
-    return np.where(counts > 0, friends @ (P * trained[:, None]) / np.maximum(counts, 1), everyone)
-
-
-def serve_idle_users(P: Array, R: Sparse, links: Sparse) -> None:
-    """Give each user with no training pair the mean vector of those linked to them, either way."""
-    idle = np.flatnonzero(row_sizes(R) == 0)
-    if len(idle):
-        P[idle] = from_friends(P, R, binary(links[idle] + links[:, idle].T))
 
 
 def fold_in(

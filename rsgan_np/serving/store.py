@@ -17,7 +17,7 @@ from scipy.sparse import csr_array
 from rsgan_np.arrays import Array, Params, Sparse, binary, pairs_of
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError
-from rsgan_np.model.base import FactorModel, Recommender
+from rsgan_np.interface.recommender import FactorModel, Recommender
 from rsgan_np.model.generator import Generator
 from rsgan_np.model.rsgan import RSGAN
 from rsgan_np.registry import MODELS

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rsgan_np.errors import InputError
-from rsgan_np.store import FILE_NAME
+from rsgan_np.serving.store import FILE_NAME
 
 RUN_FILES = (FILE_NAME, "metrics.json", "learning_curve.png")
 

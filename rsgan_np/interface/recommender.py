@@ -12,7 +12,7 @@ from rsgan_np.arrays import Array, Params, Sparse, batches
 from rsgan_np.data.build import as_dataset
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError
-from rsgan_np.model.options import Options
+from rsgan_np.interface.settings import BaseSettings
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Progress:
 class Recommender(ABC):
     """A model supplies `Settings`, `learn` and `scores`."""
 
-    Settings: ClassVar[type[Options]] = Options
+    Settings: ClassVar[type[BaseSettings]] = BaseSettings
     settings: Any  # `requested`, with its rules worked out for `data`
     data: Dataset
     params: Params  # all that `scores` needs beside the two above, and so all that is saved

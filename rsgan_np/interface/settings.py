@@ -41,7 +41,7 @@ def check(option: Field, value: Any) -> None:
 
 
 @dataclass(frozen=True)
-class Options:
+class BaseSettings:
     """The base of every model's settings."""
 
     seed: int = setting(0, "seed of the model's random numbers", NOT_NEGATIVE)

@@ -1,0 +1,1 @@
+"""What every model shares: the `Recommender`, and how settings are declared."""

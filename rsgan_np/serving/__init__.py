@@ -1,0 +1,1 @@
+"""Using a trained model: saved files, run folders, newcomers and output formats."""
