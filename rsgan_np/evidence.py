@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rsgan_np import backend
-from rsgan_np.arrays import Array, batches, binary_matrix, row_of
+from rsgan_np.arrays import Array, batches, row_of
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError
 from rsgan_np.interface.recommender import Recommender
@@ -32,9 +32,8 @@ class Listing:
 
 def likeliest_friends(model: RSGAN, users: Array, k: int) -> list[tuple[Array, Array]]:
     """For each user, up to k generated friends, likeliest first, and their p(v|u)."""
-    p, m = model.generator.friend_probabilities(users), model.data.m
-    top = backend.top_k(p, binary_matrix(users, users, (m, m)), users, min(k, m))
-    return [(v[v >= 0], row[v[v >= 0]]) for v, row in zip(top, p, strict=True)]
+    top, p = model.generator.likeliest(users, k)
+    return [(v[v >= 0], row[v >= 0]) for v, row in zip(top, p, strict=True)]
 
 
 def holders(data: Dataset, friends: Array, items: Array) -> list[list[str]]:

@@ -34,6 +34,9 @@ class Dataset:
     item_ids: list[str]
     item_names: list[str]  # an item with no name has its id here
     report: tuple[str, ...] = ()  # what loading read, merged and dropped
+    # Values (m, n), with a stored entry for each pair of `known`; None if the input had none.
+    stars: Sparse | None = None
+    times: Sparse | None = None
 
     @property
     def m(self) -> int:

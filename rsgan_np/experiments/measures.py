@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from rsgan_np import backend
 from rsgan_np.arrays import Array, batches, binary_matrix, row_sizes
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.splits import Split
@@ -70,9 +69,8 @@ def measure(
 def friends_of(model: RSGAN) -> Record:
     """Section IV-C: each user's 20 likeliest friends, against the seeds and the explicit links."""
     G, links, m = model.generator, model.data.links, model.data.m
-    everyone, nobody = np.arange(m, dtype=np.int32), binary_matrix([], [], (m, m))
-    blocks = batches(everyone, 256)
-    top = np.vstack([backend.top_k(G.friend_logits(b)[0], nobody, b, TOP_FRIENDS) for b in blocks])
+    blocks = batches(np.arange(m, dtype=np.int32), 256)
+    top = np.vstack([G.likeliest(block, TOP_FRIENDS)[0] for block in blocks])
     friends = binary_matrix(np.nonzero(top >= 0)[0], top[top >= 0], (m, m))
     seeded, explicit = (friends.multiply(other).count_nonzero() for other in (G.S, links))
     return {

@@ -1,6 +1,7 @@
 """The generator's side of the game: find friends' items that the discriminator ranks high."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -15,11 +16,19 @@ from rsgan_np.model.generator import Generator
 STORED_Z = 1e-2  # H is updated only where z passes this, which keeps it sparse
 
 
+def fooling(margin: Array) -> tuple[Array, Array]:
+    """Eq. 8, G's reward for each margin x_ui - x_uz, and its slope."""
+    reward, cache = bpr_forward(margin)
+    return reward, bpr_backward(1.0, cache)
+
+
 class Adversary:
     """Trains a pretrained generator against the discriminator's vectors P and Q."""
 
-    def __init__(self, generator: Generator) -> None:
-        self.generator, self.settings = generator, generator.settings
+    def __init__(
+        self, generator: Generator, reward: Callable[[Array], tuple[Array, Array]] = fooling
+    ) -> None:
+        self.generator, self.settings, self.reward = generator, generator.settings, reward
         self.adam = Adam(generator.params, self.settings.generator_rate)
 
     def loss(
@@ -34,12 +43,12 @@ class Adversary:
         z, items, log_p, cache = self.generator.forward(users, rng)
         x = backend.score_items(p, Q, items)
         x_ui, x_uz = np.vecdot(p, Q[i]), np.vecdot(z, x)
-        fooled, margin = bpr_forward(x_ui - x_uz)  # Eq. 8
+        reward, slope = self.reward(x_ui - x_uz)  # Eq. 8
         entropy, spread = entropy_forward(log_p)
         shortfall = np.maximum(math.log(s.circle) - entropy, 0)
-        loss = float(np.sum(-fooled + s.diversity * shortfall**2 / 2))
+        loss = float(np.sum(-reward + s.diversity * shortfall**2 / 2))
 
-        dx_uz = -bpr_backward(-1.0, margin)
+        dx_uz = slope  # the loss is minus the reward, and the margin has minus x_uz
         dz = dx_uz[:, None] * x
         dlog_p = entropy_backward(-s.diversity * shortfall, spread)
         return loss, *self.generator.backward(dz, dlog_p, cache), z, items

@@ -40,6 +40,13 @@ class Discriminator:
             0.01 * rng.standard_normal((size, settings.factors), np.float32) for size in R.shape
         )
 
+    def loss(
+        self, p: Array, q: Array, weights: Array, penalties: Array
+    ) -> tuple[float, Array, Array]:
+        """Eq. 7 on a batch, with dp and dq. Shapes are as in `quad_forward`."""
+        loss, cache = quad_forward(p, q, weights, penalties)
+        return loss, *quad_backward(cache)
+
     def epoch(
         self,
         epoch: int,
@@ -66,8 +73,7 @@ class Discriminator:
                 p = P.take(u[b], axis=0)
                 j = hardest(p, Q, negatives.take(order[b], axis=0))
                 items = np.stack([i[b], z[b], j])
-                loss, cache = quad_forward(p, Q.take(items, axis=0), terms[:, b], penalties[:, b])
-                dp, dq = quad_backward(cache)
+                loss, dp, dq = self.loss(p, Q.take(items, axis=0), terms[:, b], penalties[:, b])
                 backend.add_rows(P, u[b], dp, -rate)
                 backend.add_rows(Q, items.ravel(), dq.reshape(items.size, -1), -rate)
                 total += loss

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rsgan_np import backend
-from rsgan_np.arrays import Array, Params, Sparse, batches, row_sizes
+from rsgan_np.arrays import Array, Params, Sparse, batches, binary_matrix, row_sizes
 from rsgan_np.layers.activations import softmax_forward
 from rsgan_np.layers.cdae import cdae_backward, cdae_forward
 from rsgan_np.layers.entropy import entropy_forward
@@ -30,6 +30,12 @@ class Generator:
     def friend_probabilities(self, users: Array) -> Array:
         """Eq. 3: p(v|u) (B, m)."""
         return softmax_forward(self.friend_logits(users)[0])
+
+    def likeliest(self, users: Array, k: int) -> tuple[Array, Array]:
+        """Each user's k likeliest friends (B, k), filled out with -1, and their p(v|u)."""
+        p, m = self.friend_probabilities(users), self.R.shape[0]
+        top = backend.top_k(p, binary_matrix(users, users, (m, m)), users, min(k, m))
+        return top, np.where(top >= 0, np.take_along_axis(p, top, axis=1), 0)
 
     def forward(self, users: Array, rng: np.random.Generator) -> tuple[Array, Array, Array, tuple]:
         """One relaxed sample for each user: z (B, L), the items (B, L) it weighs, and log p."""

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from rsgan_np.arrays import Sparse
+from rsgan_np.arrays import Array, Sparse
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError
 from rsgan_np.interface.idle import serve_idle_users
 from rsgan_np.interface.recommender import FactorModel, Progress
 from rsgan_np.layers.cdae import cdae_init
-from rsgan_np.model.adversary import Adversary
+from rsgan_np.model.adversary import Adversary, fooling
 from rsgan_np.model.discriminator import Discriminator, quad_weights
 from rsgan_np.model.generator import Generator
 from rsgan_np.model.pretraining import pretrain
@@ -36,13 +36,23 @@ class RSGAN(FactorModel):
         s = self.settings
         return seeded_friends(data, s.seeds, s.seed_passes, s.perfect_friends, rng)
 
+    def make_generator(self, data: Dataset, S: Sparse, rng: np.random.Generator) -> Generator:
+        params = cdae_init(data.m, self.settings.hidden, (S.nnz + 1) / (data.m**2 + 2), rng)
+        return Generator(params, S, data.likes, self.settings)
+
+    def make_discriminator(self, data: Dataset, rng: np.random.Generator) -> Discriminator:
+        return Discriminator(data.likes, self.settings, rng)
+
+    def reward(self, margin: Array) -> tuple[Array, Array]:
+        """What G is paid for each margin x_ui - x_uz, and its slope."""
+        return fooling(margin)
+
     def prepare(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
         """Find the seeded friends, and pretrain the generator on them."""
         s = self.settings
         S = self.find_seeds(data, rng)
-        params = cdae_init(data.m, s.hidden, (S.nnz + 1) / (data.m**2 + 2), rng)
-        self.generator = Generator(params, S, data.likes, s)
-        for epoch, loss in enumerate(pretrain(params, S, S, s, rng), 1):
+        self.generator = self.make_generator(data, S, rng)
+        for epoch, loss in enumerate(pretrain(self.generator.params, S, S, s, rng), 1):
             yield Progress("pretrain", epoch, s.pretrain_epochs, {"cdae_loss": loss})
 
     def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
@@ -55,8 +65,8 @@ class RSGAN(FactorModel):
         # A stream for each part: a change to the generator leaves D's random numbers as they were.
         prepare_rng, d_rng, g_rng, draw_rng = rng.spawn(4)
         yield from self.prepare(data, prepare_rng)
-        G, adversary = self.generator, Adversary(self.generator)
-        D = Discriminator(data.likes, s, d_rng)
+        G, adversary = self.generator, Adversary(self.generator, self.reward)
+        D = self.make_discriminator(data, d_rng)
         self.params = {"P": D.P, "Q": D.Q}
 
         for epoch in range(1, s.epochs + 1):
