@@ -1,5 +1,37 @@
-"""The one exception that the commands print as a message instead of a traceback."""
+"""The one exception that the commands print as a message, and how a message names an argument."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+Spelling = Callable[[str, Any], str]
 
 
 class InputError(ValueError):
     """A file, an id or a setting is wrong, and the message says how to put it right."""
+
+
+def in_python(name: str, value: Any) -> str:
+    return name if value is None else f"{name}={value!r}"
+
+
+_spellings: list[Spelling] = [in_python]
+
+
+def arg(name: str, value: Any = None) -> str:
+    """An argument as the caller would type it, for use in a message.
+
+    `arg("min_rating")` is min_rating in Python, and --min-rating under a command.
+    `arg("values", "counts")` is values='counts', or --values counts.
+    """
+    return _spellings[-1](name, value)
+
+
+@contextmanager
+def spelling(spell: Spelling) -> Iterator[None]:
+    """While this lasts, `arg` writes arguments with `spell`."""
+    _spellings.append(spell)
+    try:
+        yield
+    finally:
+        _spellings.pop()

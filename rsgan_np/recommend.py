@@ -49,6 +49,7 @@ def answer(model: Recommender, args: argparse.Namespace) -> evidence.Listing:
     return evidence.user_lists(model, np.array([user]), args.k)
 
 
+@cli.command
 def main(argv: list[str]) -> None:
     args = parse(argv)
     model, held_out = store.load_run(args.run)

@@ -37,6 +37,7 @@ def parse(argv: list[str]) -> argparse.Namespace:
     return args
 
 
+@cli.command
 def main(argv: list[str]) -> int:
     args = parse(argv)
     jobs = plan(args.studies, args.models, args.folds)

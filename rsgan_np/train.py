@@ -13,6 +13,7 @@ from tqdm import tqdm
 
 from rsgan_np import backend, cli
 from rsgan_np.baselines.popular import Popular
+from rsgan_np.cli import flag
 from rsgan_np.data.catalogue import NAMES, load_dataset
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.reader import read_dataset
@@ -21,7 +22,6 @@ from rsgan_np.errors import InputError
 from rsgan_np.evaluation.plots import learning_curve
 from rsgan_np.evaluation.protocol import Watcher, run_protocol
 from rsgan_np.interface.recommender import Progress, Recommender
-from rsgan_np.interface.settings import flag
 from rsgan_np.model.settings import PRESETS
 from rsgan_np.registry import MODELS, build_model
 from rsgan_np.serving import runs, store
@@ -127,6 +127,7 @@ def table(rows: dict[str, dict[str, float]]) -> str:
     return "\n".join(lines)
 
 
+@cli.command
 def main(argv: list[str]) -> None:
     args, model = parse(argv)
     runs.check_folder(args.out, args.overwrite)

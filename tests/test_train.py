@@ -14,8 +14,8 @@ import pytest
 from matplotlib.image import imread
 
 from rsgan_np import InputError, cli, load, train
+from rsgan_np.cli import flag
 from rsgan_np.data.toy import toy
-from rsgan_np.interface.settings import flag
 from rsgan_np.model.rsgan import MAX_USERS
 from rsgan_np.registry import MODELS
 from rsgan_np.serving import runs, store

@@ -6,6 +6,7 @@ or the fake y, which is computed only at the user's own items and at some sample
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.sparse import vstack
@@ -19,12 +20,12 @@ from rsgan_np.interface.settings import NOT_NEGATIVE, SWITCH, BaseSettings, sett
 from rsgan_np.layers.optimisers import Adam, must_not_diverge
 
 
-def zeros_rule(data: Dataset) -> int:
+def zeros_rule(data: Dataset, s: Any) -> int:
     """About 3% of the items."""
     return 1 + data.n // 35
 
 
-def user_batch_rule(data: Dataset) -> int:
+def user_batch_rule(data: Dataset, s: Any) -> int:
     """256, or fewer if an epoch would then have under 7 steps."""
     return min(256, 1 + data.m // 7)
 

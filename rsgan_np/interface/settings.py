@@ -7,24 +7,25 @@ from numbers import Integral, Real
 from typing import Any, Self
 
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.errors import InputError
+from rsgan_np.errors import InputError, arg
 
 Range = tuple[str, Callable[[Any], bool]]
 POSITIVE: Range = "above 0", lambda x: x > 0
 NOT_NEGATIVE: Range = "0 or more", lambda x: x >= 0
 SHARE: Range = "at least 0 and under 1", lambda x: 0 <= x < 1
 SWITCH: Range = "True or False", lambda x: isinstance(x, bool)
+MOST = 2**31 - 1  # the kernels count in 32 bits
 
 
-def setting(default: Any, meaning: str, allowed: Range = POSITIVE) -> Any:
-    """Declare a setting. A function as `default` is a rule that derives it from the data."""
+def setting(default: Any, meaning: str, allowed: Range = POSITIVE, most: int = MOST) -> Any:
+    """Declare a setting. One that is a whole number may not exceed `most`.
+
+    A function as `default` is a rule. It is called with the data and the settings, of which
+    all that are declared before this one have their values by then.
+    """
     rule = default if callable(default) else None
-    metadata = {"meaning": meaning, "allowed": allowed, "rule": rule}
+    metadata = {"meaning": meaning, "allowed": allowed, "most": most, "rule": rule}
     return field(default=None if rule else default, metadata=metadata)
-
-
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
 
 
 def check(option: Field, value: Any) -> None:
@@ -33,18 +34,21 @@ def check(option: Field, value: Any) -> None:
     if option.type in (int, float):
         kind, noun = (Integral, "whole number") if option.type is int else (Real, "number")
         expected = f"a {noun} {expected}"
-        if isinstance(value, kind) and math.isfinite(value) and holds(value):
-            return
+        if isinstance(value, kind) and not isinstance(value, bool) and holds(value):
+            if option.type is int and value > option.metadata["most"]:
+                expected = f"at most {option.metadata['most']:,}"
+            elif abs(value) < math.inf:
+                return
     elif holds(value):
         return
-    raise InputError(f"{flag(option.name)} must be {expected}, not {value!r}")
+    raise InputError(f"{arg(option.name)} must be {expected}, not {value!r}")
 
 
 @dataclass(frozen=True)
 class BaseSettings:
     """The base of every model's settings."""
 
-    seed: int = setting(0, "seed of the model's random numbers", NOT_NEGATIVE)
+    seed: int = setting(0, "seed of the model's random numbers", NOT_NEGATIVE, most=2**128)
 
     def __post_init__(self) -> None:
         for option in fields(self):
@@ -53,6 +57,10 @@ class BaseSettings:
                 check(option, value)
 
     def resolved(self, data: Dataset) -> Self:
-        """These settings, with each rule that was left to the data worked out."""
-        unset = [option for option in fields(self) if getattr(self, option.name) is None]
-        return replace(self, **{option.name: option.metadata["rule"](data) for option in unset})
+        """These settings, with each rule that was left to the data worked out, in their order."""
+        settings = self
+        for option in fields(self):
+            if getattr(self, option.name) is None and option.metadata["rule"]:
+                value = option.metadata["rule"](data, settings)
+                settings = replace(settings, **{option.name: value})
+        return settings

@@ -13,39 +13,39 @@ MANY_USERS = 4000
 USUAL_HISTORY = 35  # training pairs of a user whose quads get a and b as they are set
 
 
-def batch_rule(data: Dataset) -> int:
+def batch_rule(data: Dataset, s: Any) -> int:
     """512, or fewer if one row would then get over 16 summed gradients at once."""
     busiest = max(row_sizes(data.likes).max(), data.likes.sum(axis=0).max(), 1)
     return int(np.clip(16 * data.likes.nnz / busiest, 1, 512))
 
 
-def negatives_rule(data: Dataset) -> int:
+def negatives_rule(data: Dataset, s: Any) -> int:
     """Fewer where a hard negative overfits (few pairs) or is a future like (few items)."""
     most = 32 if data.likes.nnz > 100 * data.m else 16
     return max(1, min(most, data.likes.nnz // 1500, data.n // 150))
 
 
-def penalty_rule(data: Dataset) -> float:
+def penalty_rule(data: Dataset, s: Any) -> float:
     """A user's row pays once for each of their pairs, so long histories need less."""
     return min(0.04, 0.3 * (data.m / max(data.likes.nnz, 1)) ** 0.5)
 
 
-def weight_iz_rule(data: Dataset) -> float:
+def weight_iz_rule(data: Dataset, s: Any) -> float:
     """Only a hard j gives z a push up that can balance this push down."""
-    return min(0.1, negatives_rule(data) / 100)
+    return min(0.1, s.negatives / 100)
 
 
-def circle_rule(data: Dataset) -> int:
+def circle_rule(data: Dataset, s: Any) -> int:
     """A quarter of the users: D gains more from many fair friends than from a few best ones."""
     return max(1, data.m // 4)
 
 
-def zeros_rule(data: Dataset) -> int:
+def zeros_rule(data: Dataset, s: Any) -> int:
     """All zeros, until their m^2 cost outweighs that of sampling."""
     return 0 if data.m <= MANY_USERS else 200
 
 
-def redraw_rule(data: Dataset) -> int:
+def redraw_rule(data: Dataset, s: Any) -> int:
     """A draw needs all of p(v|u), which costs m^2."""
     return 5 if data.m <= MANY_USERS else 20
 
@@ -54,12 +54,14 @@ def redraw_rule(data: Dataset) -> int:
 class FactorSettings(BaseSettings):
     """The discriminator, which without friends is BPR."""
 
-    factors: int = setting(50, "length of each user's and item's vector")
+    factors: int = setting(50, "length of each user's and item's vector", most=4096)
     epochs: int = setting(60, "passes over the training pairs")
     rate: float = setting(0.1, "SGD rate of the vectors; it falls linearly to 0")
     batch: int = setting(batch_rule, "training pairs per step")
     penalty: float = setting(penalty_rule, "lambda, on each row that a step touches", NOT_NEGATIVE)
-    negatives: int = setting(negatives_rule, "j is the highest-scored of this many uniform draws")
+    negatives: int = setting(
+        negatives_rule, "j is the highest-scored of this many uniform draws", most=4096
+    )
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ class RSGANSettings(QuadSettings):
     perfect_friends: bool = setting(False, "also seed users near in likes and dislikes", SWITCH)
     seed_passes: int = setting(3, "skip-gram passes over the walks")
 
-    hidden: int = setting(200, "hidden units of the CDAE")
+    hidden: int = setting(200, "hidden units of the CDAE", most=4096)
     corruption: float = setting(0.5, "share of the CDAE's input dropped in pretraining", SHARE)
     pretrain_epochs: int = setting(15, "the CDAE's passes over the seeds", NOT_NEGATIVE)
     pretrain_rate: float = setting(0.01, "Adam rate of pretraining")
