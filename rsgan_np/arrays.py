@@ -4,7 +4,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, issparse
+
+from rsgan_np.errors import InputError
 
 Array: TypeAlias = NDArray[Any]
 Sparse: TypeAlias = csr_array
@@ -24,6 +26,44 @@ def binary(matrix: Sparse | Array) -> Sparse:
     """Put a one wherever `matrix` is not zero, in the format of `binary_matrix`."""
     rows, columns = matrix.nonzero()
     return binary_matrix(rows, columns, (matrix.shape[0], matrix.shape[1]))
+
+
+def checked_matrix(matrix: Any, name: str, shape: tuple[int, int] | None = None) -> Sparse:
+    """The non-zero entries of a caller's SciPy matrix, of any format, as in `binary_matrix`.
+
+    The kernels test no bounds, so every matrix from outside comes through here. The result is
+    a copy. `name` is what an error calls the matrix.
+    """
+    if not issparse(matrix) or matrix.ndim != 2:
+        raise InputError(
+            f"{name} must be a SciPy sparse matrix with rows and columns, not "
+            f"{type(matrix).__name__}. Wrap a dense matrix in csr_array"
+        )
+    if shape is not None and matrix.shape != tuple(shape):
+        raise InputError(f"{name} has shape {matrix.shape}, but must have shape {tuple(shape)}")
+    if max(*matrix.shape, matrix.nnz) > np.iinfo(np.int32).max:
+        raise InputError(f"{name} has over 2,147,483,647 rows, columns or entries")
+    try:
+        matrix = matrix.copy()
+        if hasattr(matrix, "check_format"):
+            matrix.check_format()
+        if not np.isfinite(matrix.tocoo().data).all():
+            raise ValueError("it holds NaN or infinity")
+        return binary(matrix)
+    except ValueError as error:
+        raise InputError(f"{name} is not a valid sparse matrix: {error}") from None
+
+
+def entries_in(matrix: Sparse, other: Sparse) -> Array:
+    """For each entry of `matrix`, in row order, whether `other` has an entry in that place."""
+    ours, theirs = (np.ravel_multi_index(pairs_of(each), matrix.shape) for each in (matrix, other))
+    return np.isin(ours, theirs, assume_unique=True)
+
+
+def keep_entries(matrix: Sparse, keep: Array) -> Sparse:
+    """The entries for which `keep` (nnz,) is true, with their values. Stored zeros stay."""
+    indptr = np.r_[0, np.cumsum(keep)][matrix.indptr].astype(np.int32)
+    return csr_array((matrix.data[keep], matrix.indices[keep], indptr), shape=matrix.shape)
 
 
 def row_sizes(matrix: Sparse) -> Array:

@@ -14,10 +14,8 @@ from tqdm import tqdm
 from rsgan_np import backend, cli
 from rsgan_np.baselines.popular import Popular
 from rsgan_np.cli import flag
-from rsgan_np.data.catalogue import NAMES, load_dataset
-from rsgan_np.data.dataset import Dataset
-from rsgan_np.data.reader import read_dataset
 from rsgan_np.data.splits import split_pairs
+from rsgan_np.data_flags import add_data_flags, load_data
 from rsgan_np.errors import InputError
 from rsgan_np.evaluation.plots import learning_curve
 from rsgan_np.evaluation.protocol import Watcher, run_protocol
@@ -37,14 +35,7 @@ def parse(argv: list[str]) -> tuple[argparse.Namespace, Recommender]:
     chosen = parser.parse_known_args(argv)[0]  # these two decide which settings there are
     add("-h", "--help", action="help", help="show this, with the settings of --model")
 
-    add = parser.add_argument_group("data").add_argument
-    add("dataset", nargs="?", metavar="DATASET", help=f"{', '.join(NAMES)}; or use --ratings")
-    add("--ratings", type=Path, metavar="FILE", help="user, item, and perhaps a rating or count")
-    add("--friends", type=Path, metavar="FILE", help="user, friend")
-    add("--names", type=Path, metavar="FILE", help="item, name")
-    add("--min-rating", type=float, metavar="X", help="the least that counts as a like")
-    add("--undirected", action="store_true", help="mirror each link in --friends")
-    add("--encoding", default="utf-8-sig", help="of your files (default: UTF-8)")
+    add_data_flags(parser)
 
     add = parser.add_argument_group("protocol and output").add_argument
     add("--fold", type=int, default=0, help="which share of the pairs is test (default: 0)")
@@ -84,19 +75,6 @@ def unexpected(extras: list[str], args: argparse.Namespace) -> InputError:
     return InputError(f"no option {typed} with --model {args.model}; {hint}")
 
 
-def load(args: argparse.Namespace) -> Dataset:
-    if args.dataset and (args.ratings or args.friends or args.names or args.undirected):
-        raise InputError(f"give either a data set ({args.dataset}) or your own files, not both")
-    if args.undirected and not args.friends:
-        raise InputError("--undirected mirrors the links of --friends FILE, which is not given")
-    if args.dataset:
-        return load_dataset(args.dataset, args.min_rating)
-    if not args.ratings:
-        raise InputError(f"name a data set ({', '.join(NAMES)}), or give --ratings FILE")
-    options = {name: getattr(args, name) for name in ("min_rating", "undirected", "encoding")}
-    return read_dataset(args.ratings, args.friends, args.names, **options)
-
-
 @contextmanager
 def progress_bars() -> Iterator[Watcher]:
     """A watcher that shows one bar for each stage of training."""
@@ -131,7 +109,7 @@ def table(rows: dict[str, dict[str, float]]) -> str:
 def main(argv: list[str]) -> None:
     args, model = parse(argv)
     runs.check_folder(args.out, args.overwrite)
-    data = load(args)
+    data = load_data(args)
     split = split_pairs(data.likes, args.fold, args.test_share, model.settings.seed)
     sizes = {part: getattr(split, part).nnz for part in ("train", "validation", "test")}
     print(*map(visible, (*data.report, str(data))), sep="\n")

@@ -10,7 +10,7 @@ from scipy.sparse import find, issparse
 
 from rsgan_np.arrays import Array, Sparse, binary, binary_matrix
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.data.likes import Scale, like_rule
+from rsgan_np.data.likes import Scale, guess_scale, like_rule
 from rsgan_np.errors import InputError
 
 
@@ -71,7 +71,15 @@ def assemble(
         report += lines
     report += _look_alikes("user", users) + _look_alikes("item", items)
     item_names = [(names or {}).get(item) or item for item in items]
-    return Dataset(name, likes, links, dislikes, known, [*users], [*items], item_names, (*report,))
+    stars = None
+    if ratings.values is not None and (ratings.scale or guess_scale(ratings.values)) == "stars":
+        u, i = indices(ratings.left, users), indices(ratings.right, items)
+        order = np.lexsort((-ratings.values, i, u))
+        first = np.unique((u.astype(np.int64) * len(items) + i)[order], return_index=True)[1]
+        stars = known.copy()
+        stars.data[:] = ratings.values[order[first]]
+    ids = [*users], [*items]
+    return Dataset(name, likes, links, dislikes, known, *ids, item_names, (*report,), stars)
 
 
 def _rate(

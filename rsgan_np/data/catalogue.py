@@ -48,6 +48,7 @@ ARCHIVES: dict[str, list[Archive]] = {
         )
     ],
 }
+ARCHIVES["epinions-full"] = ARCHIVES["epinions"]
 NAMES = tuple(ARCHIVES)
 
 
@@ -63,6 +64,8 @@ def load_dataset(name: str, min_rating: float | None = None) -> Dataset:
         if min_rating is not None:
             raise InputError("toy has no ratings, so --min-rating cannot apply")
         return toy()
+    if name == "epinions-full":
+        return _dataset(name, _read_tar(paths[0]), _read_tar(paths[1]), min_rating)
     load = {"lastfm": _lastfm, "douban": _douban, "epinions": _epinions, "filmtrust": _filmtrust}
     return load[name](paths, min_rating)
 

@@ -1,10 +1,12 @@
 """Who likes what and who knows whom, with the ids that the user's files gave them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from functools import cached_property
+from typing import Self
 from unicodedata import normalize
 
-from rsgan_np.arrays import Sparse
+from rsgan_np.arrays import Sparse, checked_matrix, entries_in, keep_entries
 from rsgan_np.errors import InputError
 
 
@@ -34,9 +36,12 @@ class Dataset:
     item_ids: list[str]
     item_names: list[str]  # an item with no name has its id here
     report: tuple[str, ...] = ()  # what loading read, merged and dropped
-    # Values (m, n), with a stored entry for each pair of `known`; None if the input had none.
-    stars: Sparse | None = None
-    times: Sparse | None = None
+    stars: Sparse | None = None  # (m, n): each rated pair's stars; None if the input had none
+    times: Sparse | None = None  # (m, n), float64: the time of each pair of `known`, in its order
+    why_no_times: str = "it has no time column"
+    # The pairs, liked or not, that came from a "test" or a "validation" file.
+    given: dict[str, Sparse] = field(default_factory=dict)
+    left_out: tuple[str, ...] = ()  # what the input had that is neither a like nor a link
 
     @property
     def m(self) -> int:
@@ -46,19 +51,51 @@ class Dataset:
     def n(self) -> int:
         return len(self.item_ids)
 
+    @cached_property
+    def user_index(self) -> dict[str, int]:
+        """Each user id's row."""
+        return {user_id: user for user, user_id in enumerate(self.user_ids)}
+
+    @cached_property
+    def item_index(self) -> dict[str, int]:
+        """Each item id's column."""
+        return {item_id: item for item, item_id in enumerate(self.item_ids)}
+
+    @cached_property
+    def _items_by_name(self) -> dict[str, list[int]]:
+        items: dict[str, list[int]] = {}
+        for item, name in enumerate(self.item_names):
+            items.setdefault(plain(name).casefold(), []).append(item)
+        return items
+
+    def need_times(self) -> Sparse:
+        """`times`, or an error that says why there are none."""
+        if self.times is None:
+            raise InputError(f"{self.name} gives no times: {self.why_no_times}")
+        return self.times
+
+    def without(self, pairs: Sparse) -> Self:
+        """The same users, items and links, with no trace of the entries of `pairs` (m, n)."""
+        pairs = checked_matrix(pairs, "pairs", (self.m, self.n))
+        rest = {
+            name: keep_entries(matrix, ~entries_in(matrix, pairs))
+            for name in ("likes", "dislikes", "known", "stars", "times")
+            if (matrix := getattr(self, name)) is not None
+        }
+        return replace(self, given={}, **rest)
+
     def find_user(self, user_id: str) -> int:
         for spelling in (user_id, plain(user_id)):
-            if spelling in self.user_ids:
-                return self.user_ids.index(spelling)
+            if spelling in self.user_index:
+                return self.user_index[spelling]
         raise unknown("user", user_id, self.user_ids)
 
     def find_item(self, text: str) -> int:
         """The item with this id; failing that, the one with this name, in any case."""
         for spelling in (text, plain(text)):
-            if spelling in self.item_ids:
-                return self.item_ids.index(spelling)
-        folded, names = plain(text).casefold(), self.item_names
-        alike = [item for item, name in enumerate(names) if plain(name).casefold() == folded]
+            if spelling in self.item_index:
+                return self.item_index[spelling]
+        names, alike = self.item_names, self._items_by_name.get(plain(text).casefold(), [])
         matches = [item for item in alike if names[item] == text] or alike
         if not matches:
             raise unknown("item", text, names + self.item_ids)
