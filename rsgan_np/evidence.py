@@ -13,9 +13,9 @@ from rsgan_np import backend
 from rsgan_np.arrays import Array, batches, row_of
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError
+from rsgan_np.formats import Row
 from rsgan_np.interface.recommender import Recommender
 from rsgan_np.model.rsgan import RSGAN
-from rsgan_np.serving.formats import Row
 from rsgan_np.serving.newcomers import recommend_newcomer
 
 FRIENDS = 20  # evidence comes from this many of a user's likeliest generated friends

@@ -9,9 +9,9 @@ import numpy as np
 
 from rsgan_np import cli, evidence
 from rsgan_np.errors import InputError
+from rsgan_np.formats import WRITERS
 from rsgan_np.interface.recommender import Recommender
 from rsgan_np.serving import store
-from rsgan_np.serving.formats import WRITERS
 
 
 def parse(argv: list[str]) -> argparse.Namespace:

@@ -1,4 +1,4 @@
-"""Every model by its `--model` name, and the settings tuned for each named data set."""
+"""Every model by its name, and the settings tuned for each named data set."""
 
 from typing import Any
 
@@ -12,7 +12,8 @@ from rsgan_np.baselines.neumf import NeuMF
 from rsgan_np.baselines.popular import Popular
 from rsgan_np.baselines.sbpr import SBPR
 from rsgan_np.baselines.tbpr import TBPR
-from rsgan_np.errors import InputError
+from rsgan_np.data.dataset import unknown
+from rsgan_np.errors import InputError, arg
 from rsgan_np.interface.recommender import Recommender
 from rsgan_np.model.rsgan import RSGAN
 
@@ -32,6 +33,14 @@ MODELS: dict[str, type[Recommender]] = {
     "explicit-friends": ExplicitFriends,
     "seeded-friends": SeededFriends,
 }
+
+# Name -> one of MODELS, and the settings that make it this variant.
+VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
+    "rsgan-paper": ("rsgan", {"preset": "paper"}),
+    "rsgan-frozen": ("rsgan", {"generator_start": 10**9}),
+    "rsgan-no-h": ("rsgan", {"h_rate": 0.0}),
+}
+NAMES = (*MODELS, *VARIANTS)
 
 # The models that are RSGAN's discriminator with one kind of friend or another, or none.
 _QUAD_MODELS = "rsgan", "bpr-hard", "random-friends", "explicit-friends", "seeded-friends"
@@ -73,8 +82,13 @@ def build_model(
     name: str, dataset: str | None = None, preset: str = "tuned", **changes: Any
 ) -> Recommender:
     """An untrained model. `dataset` is a named set, or None for the user's own data."""
+    if name in VARIANTS:
+        base, settings = VARIANTS[name]
+        return build_model(base, dataset, **{"preset": preset} | settings | changes)
+    if name not in MODELS:
+        raise unknown("model", str(name), list(NAMES))
     if preset == "tuned":
         return MODELS[name](**OVERRIDES.get(dataset or "", {}).get(name, {}) | changes)
     if name != "rsgan":
-        raise InputError(f"--preset {preset} is for --model rsgan, not {name}")
+        raise InputError(f"{arg('preset', preset)} is for {arg('model', 'rsgan')}, not {name}")
     return RSGAN(preset, **changes)

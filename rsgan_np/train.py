@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from rsgan_np import backend, cli
+from rsgan_np import backend, cli, registry
 from rsgan_np.baselines.popular import Popular
 from rsgan_np.cli import flag
 from rsgan_np.data.splits import split_pairs
@@ -19,18 +19,18 @@ from rsgan_np.data_flags import add_data_flags, load_data
 from rsgan_np.errors import InputError
 from rsgan_np.evaluation.plots import learning_curve
 from rsgan_np.evaluation.protocol import Watcher, run_protocol
+from rsgan_np.formats import visible
 from rsgan_np.interface.recommender import Progress, Recommender
 from rsgan_np.model.settings import PRESETS
-from rsgan_np.registry import MODELS, build_model
+from rsgan_np.registry import build_model
 from rsgan_np.serving import runs, store
-from rsgan_np.serving.formats import visible
 
 
 def parse(argv: list[str]) -> tuple[argparse.Namespace, Recommender]:
     """The arguments, and the untrained model that they describe."""
     parser = cli.Parser("train", __doc__, add_help=False, usage="%(prog)s [DATASET] [options]")
     add = parser.add_argument
-    add("--model", choices=MODELS, default="rsgan", help="default: rsgan")
+    add("--model", choices=registry.NAMES, default="rsgan", help="default: rsgan")
     add("--preset", choices=PRESETS, default="tuned", help="RSGAN's settings (default: tuned)")
     chosen = parser.parse_known_args(argv)[0]  # these two decide which settings there are
     add("-h", "--help", action="help", help="show this, with the settings of --model")

@@ -14,8 +14,8 @@ import pytest
 from rsgan_np import RSGAN, InputError, evidence, load, recommend, save, train
 from rsgan_np.data.build import as_dataset
 from rsgan_np.data.toy import toy
+from rsgan_np.formats import csv_cell
 from rsgan_np.registry import MODELS
-from rsgan_np.serving.formats import csv_cell
 
 TOY = toy()
 NAMES = ["=1+1", 'a, "b"', "\x1b[2Jx\ry\nz\x9b\u202e\0", "Björk 坂本", "Twin", "Twin", "TWIN", "0"]

@@ -1,1 +1,1 @@
-"""Using a trained model: saved files, run folders, newcomers and output formats."""
+"""Using a trained model: saved files, run folders and newcomers."""

@@ -1,0 +1,71 @@
+"""Writing files whole or not at all. Each is drafted in a hidden folder, and then renamed."""
+
+import os
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from rsgan_np.errors import InputError
+
+PREFIX = ".writing-"
+
+
+@contextmanager
+def atomic(path: str | Path) -> Iterator[Path]:
+    """Where to write a file that replaces `path` if the block ends without an error."""
+    path = Path(os.path.expanduser(path))
+    if path.exists() and not path.is_file():
+        raise InputError(f"cannot write to {path}: it exists, and is not an ordinary file")
+    path = path.resolve()  # a symbolic link stays, and its target is replaced
+    with drafts(path.parent, [path.name]) as folder:
+        yield folder / path.name
+
+
+@contextmanager
+def drafts(out: Path, names: Collection[str]) -> Iterator[Path]:
+    """Where to write the files `names`. They move to `out` if the block ends without an error."""
+    out.mkdir(parents=True, exist_ok=True)
+    with sweeping(out, names), tempfile.TemporaryDirectory(prefix=PREFIX, dir=out) as folder:
+        yield Path(folder)
+        written = sorted(Path(folder).iterdir())
+        for draft in written:
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+        for draft in written:
+            draft.replace(out / draft.name)
+
+
+@contextmanager
+def sweeping(out: Path, names: Collection[str]) -> Iterator[None]:
+    """Remove the drafts that killed processes left in `out`, and protect ours from the same.
+
+    Every writer holds a shared lock on `out`, so whoever can lock it alone sees only dead drafts.
+    """
+    if sys.platform == "win32":  # it has no such lock, so age has to tell
+        remove_drafts(out, names, before=time.time() - 3600)
+        yield
+        return
+    import fcntl
+
+    handle = os.open(out, os.O_RDONLY)
+    try:
+        with suppress(OSError):
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            remove_drafts(out, names)
+        with suppress(OSError):
+            fcntl.flock(handle, fcntl.LOCK_SH)
+        yield
+    finally:
+        os.close(handle)
+
+
+def remove_drafts(out: Path, names: Collection[str], before: float = float("inf")) -> None:
+    """A folder that holds any file but `names` may be the user's own, and stays."""
+    for folder in out.glob(f"{PREFIX}*"):
+        ours = all(path.name in names or path.is_dir() for path in folder.rglob("*"))
+        if ours and folder.lstat().st_mtime < before:
+            shutil.rmtree(folder, ignore_errors=True)
