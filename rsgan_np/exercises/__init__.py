@@ -3,7 +3,7 @@
 from importlib import import_module
 from pathlib import Path
 
-from rsgan_np.exercises.marking import Exercise, Prediction
+from rsgan_np.exercises.marking import Exercise, Goal, Prediction
 
 STUBS = Path(__file__).parent / "stubs"
 
@@ -17,5 +17,5 @@ def stub_of(lesson: int) -> Path:
     return STUBS / f"lesson{lesson:02}.py"
 
 
-def exercises_of(lesson: int) -> list[Exercise | Prediction]:
+def exercises_of(lesson: int) -> list[Exercise | Goal | Prediction]:
     return import_module(f"{__name__}.{stub_of(lesson).stem}").EXERCISES

@@ -1,4 +1,7 @@
-"""The two kinds of exercise, and how an answer is compared with the truth."""
+"""The kinds of exercise, and how an answer is compared with the truth.
+
+Each kind has a `name`, a limit in `seconds`, and `mark(function, seed)`.
+"""
 
 from collections.abc import Callable, Iterator
 from copy import deepcopy
@@ -31,9 +34,10 @@ class Exercise:
     hint: str  # given when no usual mistake explains the answer
     mistakes: dict[str, Callable[..., Any]] = field(default_factory=dict)  # hint -> wrong version
     tolerance: float = 1e-6  # relative, for each entry
+    seconds: float = 10
 
-    def mark(self, function: Callable[..., Any]) -> Verdict:
-        cases = self.cases(np.random.default_rng(0))
+    def mark(self, function: Callable[..., Any], seed: int = 0) -> Verdict:
+        cases = self.cases(np.random.default_rng(seed))
         for number, case in enumerate(cases, 1):
             arguments = deepcopy(case)
             answer = function(*arguments)
@@ -103,16 +107,51 @@ class Prediction:
     choices: tuple[str, ...]
     experiment: Callable[[], tuple[str, str]]  # the choice that came true, and what was measured
     hint: str
+    seconds: float = 60  # the experiment's time counts too
 
-    def mark(self, function: Callable[[], Any]) -> Verdict:
+    def mark(self, function: Callable[[], Any], seed: int = 0) -> Verdict:
         answer = function()
-        if not isinstance(answer, str) or answer not in self.choices:
+        if meaning(answer) not in map(meaning, self.choices):
             choices = ", ".join(map(repr, self.choices))
             return Verdict(WRONG, f"it should return one of {choices}, but returned {answer!r}")
         outcome, measured = self.experiment()
-        if answer == outcome:
+        if meaning(answer) == meaning(outcome):
             return Verdict(RIGHT, f"measured: {measured}")
         return Verdict(WRONG, f"you said {answer!r}; measured: {measured}", self.hint)
+
+
+class Wrong(Exception):
+    """Raised with (detail, hint) by a Goal's `measure`, for an answer that cannot be measured."""
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A function that trains something. The figure that it earns must reach `target`."""
+
+    name: str
+    what: str  # the figure's name
+    measure: Callable[[Callable[..., Any], int], float]  # of the function and the seed
+    target: float
+    hint: str
+    seconds: float = 120
+
+    def mark(self, function: Callable[..., Any], seed: int = 0) -> Verdict:
+        try:
+            figure = self.measure(function, seed)
+        except Wrong as wrong:
+            return Verdict(WRONG, *wrong.args)
+        detail = f"{self.what} is {figure:.4g}; the target is {self.target:g}"
+        if figure >= self.target:
+            return Verdict(RIGHT, detail)
+        return Verdict(WRONG, detail, self.hint)
+
+
+def meaning(choice: Any) -> float | str:
+    """A choice without its spelling: 0.7 is "0.70", and "Up" is "up"."""
+    try:
+        return float(str(choice))
+    except ValueError:
+        return str(choice).strip().lower()
 
 
 def describe(answer: Any) -> str:

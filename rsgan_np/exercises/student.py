@@ -1,61 +1,117 @@
-"""Running a student's file. Whatever goes wrong in it is reported at the student's own line."""
+"""Marking a student's file in another process, so that no answer can hang or end the marker."""
 
-import ast
-import linecache
-import traceback
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from textwrap import indent
 
 from rsgan_np.errors import InputError
 from rsgan_np.exercises import exercises_of, stub_of
-from rsgan_np.exercises.marking import NOT_STARTED, WRONG, Verdict
+from rsgan_np.exercises.marking import WRONG, Verdict
+from rsgan_np.exercises.worker import LOADING_SECONDS, place
+from rsgan_np.serving.formats import visible
+
+FOLDER = Path("my_exercises")
 
 
-def mark_file(lesson: int, path: Path) -> dict[str, Verdict]:
-    """A verdict on each of the lesson's exercises, by its function's name."""
-    source, namespace = path.read_bytes(), {"__name__": path.stem, "__file__": str(path)}
-    try:
-        exec(compile(source, path, "exec"), namespace)
-    except (Exception, SystemExit) as error:
-        raise InputError(f"{path} does not run\n{explain(error, path)}") from None
-    untouched = dict(
-        definitions(source).items() & definitions(stub_of(lesson).read_bytes()).items()
-    )
+def working_copy(lesson: int) -> list[Path]:
+    """Copy the stub to FOLDER, with those that it imports. Returns the files that were missing."""
+    if not FOLDER.exists():
+        FOLDER.mkdir()
+        (FOLDER / ".gitignore").write_text("*\n")
+    stub, made = stub_of(lesson).read_bytes(), []
+    for earlier in re.findall(rb"^(?:from|import) lesson(\d\d)\b", stub, re.M):
+        made += working_copy(int(earlier))
+    if not (path := FOLDER / stub_of(lesson).name).exists():
+        path.write_bytes(stub)
+        made.append(path)
+    return made
 
-    verdicts = {}
-    for exercise in exercises_of(lesson):
-        name = exercise.name
-        function: Any = namespace.get(name)
-        try:
-            with np.errstate(all="ignore"):  # the verdict reports any inf or nan
-                missing = Verdict(NOT_STARTED, "the file has no function of this name")
-                verdict = exercise.mark(function) if callable(function) else missing
-        except NotImplementedError:
-            verdict = Verdict(NOT_STARTED)
-        except (Exception, SystemExit) as error:
-            verdict = Verdict(WRONG, explain(error, path))
-        if verdict.status == WRONG and name in untouched:  # a planted bug: show only its symptom
-            verdict = Verdict(NOT_STARTED, verdict.detail)
-        verdicts[name] = verdict
+
+def mark_file(
+    lesson: int,
+    path: Path,
+    seed: int = 0,
+    timeout: float | None = None,
+    names: Collection[str] | None = None,
+    aside: bool = False,
+) -> dict[str, Verdict]:
+    """A verdict on each of the lesson's exercises, or on those in `names`, by its function's name.
+
+    `timeout` replaces each exercise's own limit in seconds. With `aside`, the file runs in its
+    own folder, and what it prints is dropped.
+    """
+    path.open().close()  # a missing file is the caller's error, not a wrong answer
+    limits = {
+        exercise.name: timeout or exercise.seconds
+        for exercise in exercises_of(lesson)
+        if names is None or exercise.name in names
+    }
+    verdicts: dict[str, Verdict] = {}
+    while left := {name: limit for name, limit in limits.items() if name not in verdicts}:
+        loading = timeout or LOADING_SECONDS
+        lines, last_words = run_worker(lesson, path.resolve(), seed, loading, left, aside)
+        if fault := lines[0] if lines else why_it_stopped(last_words, path, loading):
+            raise InputError(f"{path} does not run\n{printable(fault)}")
+        verdicts |= {name: Verdict(*line) for name, line in zip(left, lines[1:], strict=False)}
+        if stopped := next((name for name in left if name not in verdicts), None):
+            verdicts[stopped] = Verdict(WRONG, why_it_stopped(last_words, path, left[stopped]))
     return verdicts
 
 
-def definitions(source: bytes) -> dict[str, str]:
-    """Each function's code, in a form that ignores comments and layout."""
-    nodes = ast.parse(source).body
-    return {node.name: ast.dump(node) for node in nodes if isinstance(node, ast.FunctionDef)}
+def show(lesson: int, verdicts: dict[str, Verdict]) -> None:
+    for number, exercise in enumerate(exercises_of(lesson), 1):
+        if verdict := verdicts.get(exercise.name):
+            print(f"{lesson}.{number} {exercise.name}: {verdict.status}")
+            for text in filter(None, [verdict.detail, verdict.hint and f"hint: {verdict.hint}"]):
+                print(indent(printable(text), "    "))
 
 
-def explain(error: BaseException, path: Path) -> str:
-    """The error, after the last line of the student's file that led to it."""
-    frames = traceback.extract_tb(error.__traceback__)
-    lines, message = [frame.lineno for frame in frames if frame.filename == str(path)], str(error)
-    if isinstance(error, SyntaxError) and not lines:
-        lines, message = [error.lineno], error.msg
-    message = f"{type(error).__name__}: {message}"
-    if not lines or not lines[-1]:
-        return message
-    linecache.checkcache(str(path))
-    return f"line {lines[-1]}: {linecache.getline(str(path), lines[-1]).strip()}\n{message}"
+def printable(text: str) -> str:
+    return "\n".join(map(visible, text.split("\n")))
+
+
+def run_worker(
+    lesson: int, path: Path, seed: int, loading: float, limits: dict[str, float], aside: bool
+) -> tuple[list, str]:
+    """The lines that worker.py wrote, and its traceback if it was stopped."""
+    package = str(Path(__file__).parents[2])
+    environment = os.environ | {
+        "PYTHONPATH": os.pathsep.join(filter(None, [package, os.environ.get("PYTHONPATH")])),
+        "OPENBLAS_NUM_THREADS": "1",
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        results, last_words = Path(folder, "results"), Path(folder, "last words")
+        job = json.dumps([lesson, str(path), seed, loading, limits, str(results), str(last_words)])
+        results.touch()
+        last_words.touch()
+        output = subprocess.DEVNULL if aside else None
+        try:
+            subprocess.run(
+                [sys.executable, "-B", "-P", "-u", "-m", "rsgan_np.exercises.worker", job],
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                cwd=path.parent if aside else None,
+                env=environment,
+                timeout=60 + loading + sum(limits.values()),  # in case its own timer is turned off
+            )
+        except subprocess.TimeoutExpired:
+            last_words.write_text("Timeout")
+        return [*map(json.loads, results.read_text().splitlines())], last_words.read_text()
+
+
+def why_it_stopped(last_words: str, path: Path, seconds: float) -> str:
+    """The cause, after the line that was running. `last_words` is faulthandler's traceback."""
+    cause = "it ended the Python process"
+    if last_words.startswith("Timeout"):
+        cause = f"it was stopped at the time limit, {seconds:g} s: look for a loop that never ends"
+    path = path.resolve()
+    files = {str(f).encode("ascii", "backslashreplace").decode(): f for f in path.parent.iterdir()}
+    frames = re.findall(r'File "(.*)", line (\d+)', last_words)[::-1]
+    return place([(str(files.get(file, file)), int(line)) for file, line in frames], path) + cause

@@ -1,0 +1,119 @@
+"""The process that runs a student's file. What goes wrong is reported at the student's own line.
+
+It writes lines of JSON: why the file does not run ("" if it does), then each exercise's verdict.
+faulthandler's timer ends the process at a time limit, even in the middle of a call to NumPy.
+"""
+
+import ast
+import faulthandler
+import json
+import linecache
+import os
+import sys
+import traceback
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TextIO
+
+import numpy as np
+
+from rsgan_np.exercises import exercises_of, stub_of
+from rsgan_np.exercises.borrowing import Borrowing
+from rsgan_np.exercises.marking import NOT_STARTED, WRONG, Verdict
+
+LOADING_SECONDS = 20  # for the lines outside any function
+MEMORY = 4 * 2**30  # bytes; enforced on Linux only
+
+
+def results(
+    lesson: int, path: Path, seed: int, loading: float, limits: dict[str, float], log: TextIO
+) -> Iterator[str | tuple]:
+    exercises = {exercise.name: exercise for exercise in exercises_of(lesson)}
+    borrowing = Borrowing(lesson, path)
+    sys.path.append(str(path.parent))  # for `from lesson02 import ...`
+    module = sys.modules["answers"] = ModuleType("answers")
+    module.__file__, source = str(path), path.read_bytes()
+    faulthandler.dump_traceback_later(loading, exit=True, file=log)
+    try:
+        exec(compile(source, path, "exec"), vars(module))
+    except BaseException as error:
+        yield explain(error, path)
+        return
+    yield ""
+
+    stub = definitions(stub_of(lesson).read_bytes())
+    untouched = dict(definitions(source).items() & stub.items())
+    for name, seconds in limits.items():
+        faulthandler.dump_traceback_later(seconds, exit=True, file=log)
+        if callable(function := getattr(module, name, None)):
+            verdict = mark(exercises[name], function, seed, path, borrowing)
+        else:
+            detail = f"the file has no function of this name: copy it from {stub_of(lesson)}"
+            verdict = Verdict(NOT_STARTED, detail)
+        if verdict.status == WRONG and name in untouched:  # a planted bug: show only its symptom
+            verdict = Verdict(NOT_STARTED, verdict.detail)
+        yield astuple(verdict)
+
+
+def mark(exercise: Any, function: Any, seed: int, path: Path, borrowing: Borrowing) -> Verdict:
+    try:
+        # The verdict reports any inf or nan, so NumPy need not.
+        with np.errstate(all="ignore"), borrowing.watching(function) as answer:
+            verdict = exercise.mark(answer, seed)
+    except NotImplementedError as error:
+        last = traceback.extract_tb(error.__traceback__)[-1]
+        needed = f"it needs {last.name} in {Path(last.filename).name}, which is not written yet"
+        is_own = (last.filename, last.name) == (str(path), exercise.name)
+        verdict = Verdict(NOT_STARTED, "" if is_own else needed)
+    except BaseException as error:
+        verdict = Verdict(WRONG, explain(error, path))
+    if borrowing.found:
+        hint = "Write it yourself. Of the package, an answer may call only what its stub imports."
+        return Verdict(WRONG, f"it calls the package's own {borrowing.found}", hint)
+    return verdict
+
+
+def definitions(source: bytes) -> dict[str, str]:
+    """Each function's code, in a form that ignores comments and layout."""
+    nodes = ast.parse(source).body
+    return {node.name: ast.dump(node) for node in nodes if isinstance(node, ast.FunctionDef)}
+
+
+def explain(error: BaseException, path: Path) -> str:
+    """The error, after the last line of the student's that led to it."""
+    frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    message = str(error)
+    if isinstance(error, SyntaxError):
+        frames, message = [*frames, (error.filename or "", error.lineno)], error.msg
+    return f"{place(frames, path)}{type(error).__name__}: {message[:1000]}"
+
+
+def place(frames: Sequence[tuple[str, int | None]], path: Path) -> str:
+    """The innermost (file, line) that is in `path` or beside it, with its text; "" if none is."""
+    for file, line in reversed(frames):
+        if line and Path(file).parent == path.parent:
+            linecache.checkcache(file)
+            name = "" if Path(file) == path else f"{Path(file).name}, "
+            return f"{name}line {line}: {linecache.getline(file, line).strip()}\n"
+    return ""
+
+
+def main(job: str) -> None:
+    lesson, path, seed, loading, limits, results_path, log_path = json.loads(job)
+    if sys.platform == "linux":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if not 0 <= soft < MEMORY:
+            resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, hard))
+    with open(results_path, "w") as out, open(log_path, "w") as log:
+        faulthandler.enable(log)
+        for line in results(lesson, Path(path), seed, loading, limits, log):
+            print(json.dumps(line), file=out, flush=True)
+        os._exit(0)  # without waiting for any thread that an answer started
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
