@@ -14,7 +14,7 @@ from rsgan_np.errors import InputError
 from rsgan_np.exercises import exercises_of, stub_of
 from rsgan_np.exercises.marking import WRONG, Verdict
 from rsgan_np.exercises.worker import LOADING_SECONDS, place
-from rsgan_np.serving.formats import visible
+from rsgan_np.formats import visible
 
 FOLDER = Path("my_exercises")
 
