@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from numbers import Integral
 from typing import Any
 
 Spelling = Callable[[str, Any], str]
@@ -35,3 +36,12 @@ def spelling(spell: Spelling) -> Iterator[None]:
         yield
     finally:
         _spellings.pop()
+
+
+def whole(value: Any, name: str, least: int = 1, most: int | None = None) -> int:
+    """The argument `name` as an int, if it is a whole number in this range."""
+    is_whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if is_whole and value >= least and (most is None or value <= most):
+        return int(value)
+    allowed = f"{least} or more" if most is None else f"from {least} to {most:,}"
+    raise InputError(f"{arg(name)} must be a whole number, {allowed}, not {value!r}")

@@ -1,1 +1,1 @@
-"""Measuring a recommender: metrics, the protocol, and plots."""
+"""Measuring a recommender: metrics, the protocol, comparison, tuning and plots."""

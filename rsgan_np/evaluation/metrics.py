@@ -1,11 +1,21 @@
-"""Precision, recall and NDCG of ranked lists."""
+"""How good ranked lists are, and `evaluate`, which measures a fitted model with them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from rsgan_np.arrays import Array, Sparse, row_sizes
+from rsgan_np.arrays import Array, Sparse, batches, checked_matrix, row_sizes
+from rsgan_np.data.dataset import Dataset
+from rsgan_np.data.matching import new_likes, own_pairs
+from rsgan_np.data.splits import Split
+from rsgan_np.errors import InputError, whole
 from rsgan_np.interface.recommender import Recommender
 
 CUTOFFS = (10, 20)
+METRICS = ("precision", "recall", "ndcg", "hit_rate", "mrr", "novelty", "coverage")
+PLACES = 2**22  # places in lists that are held in memory at once
 
 
 def list_metrics(top: Array, truth: Sparse, k: int) -> dict[str, Array]:
@@ -13,27 +23,145 @@ def list_metrics(top: Array, truth: Sparse, k: int) -> dict[str, Array]:
 
     Every row of `truth` has an item. The ideal list of NDCG has min(k, items in truth) hits.
     """
-    top, sizes = top[:, :k], row_sizes(truth)
-    rows = np.repeat(np.arange(len(top)), k)
-    hits = (truth[rows, top.ravel()].reshape(top.shape) > 0) & (top >= 0)
-    gains = 1 / np.log2(np.arange(k) + 2)
+    hits, sizes = find_hits(top, truth, k)
+    gains = 1 / np.log2(np.arange(hits.shape[1]) + 2)
     return {
         f"precision@{k}": hits.sum(axis=1) / k,
         f"recall@{k}": hits.sum(axis=1) / sizes,
-        f"ndcg@{k}": hits @ gains / np.cumsum(gains)[np.minimum(sizes, k) - 1],
+        f"ndcg@{k}": hits @ gains / np.cumsum(gains)[np.minimum(sizes, len(gains)) - 1],
     }
 
 
+def find_hits(top: Array, truth: Sparse, k: int) -> tuple[Array, Array]:
+    """Whether each of a list's first k items is in its row of `truth`, and each row's size."""
+    top, truth = np.asarray(top), checked_matrix(truth, "truth")
+    users, n = truth.shape
+    k = min(whole(k, "k"), n)
+    if top.ndim != 2 or top.dtype.kind not in "iu" or len(top) != users or top.shape[1] < k:
+        raise InputError(f"top must be {users:,} lists of at least {k:,} item indices each")
+    top, sizes = top[:, :k], row_sizes(truth)
+    if top.size == 0 or top.min() < -1 or top.max() >= n or sizes.min() == 0:
+        raise InputError(f"each user needs an item in truth, and a list of indices under {n:,}")
+    hits = truth[np.repeat(np.arange(users), k), top.ravel()].reshape(top.shape) > 0
+    return hits & (top >= 0), sizes
+
+
+def further_metrics(top: Array, truth: Sparse, k: int, rarity: Array) -> dict[str, Array]:
+    """Each user's hit rate, reciprocal rank and novelty at k. `rarity` (n,) is in bits."""
+    hits, top = find_hits(top, truth, k)[0], top[:, :k]
+    any_hit, listed = hits.any(axis=1), top >= 0
+    return {
+        f"hit_rate@{k}": any_hit.astype(float),
+        f"mrr@{k}": any_hit / (1 + hits.argmax(axis=1)),
+        f"novelty@{k}": (rarity[top] * listed).sum(axis=1) / np.maximum(listed.sum(axis=1), 1),
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    users: Array  # (B,)
+    by_user: dict[str, Array]  # each metric's values (B,), but for coverage
+    overall: dict[str, float]  # their means, and coverage; empty if there are no users
+
+
+def measure(
+    model: Recommender, truth: Sparse, mask: Sparse, users: Array, cutoffs: tuple[int, ...]
+) -> Measured:
+    """Rank all items outside `mask`, once, for users who each have an item in `truth`."""
+    if len(users) == 0:
+        return Measured(users, {}, {})
+    data, longest = model.data, min(max(cutoffs), truth.shape[1])
+    fans = np.bincount(data.likes.indices, minlength=data.n)
+    rarity = np.log2((data.m + 1) / (fans + 1))
+    listed, blocks = {k: np.zeros(data.n + 1, bool) for k in cutoffs}, []  # -1 marks the spare
+    for block in batches(users, max(1, PLACES // longest)):
+        top, wanted, values = model.top_items(block, longest, mask), truth[block], {}
+        for k in cutoffs:
+            values |= list_metrics(top, wanted, k) | further_metrics(top, wanted, k, rarity)
+            listed[k][top[:, :k]] = True
+        blocks.append(values)
+    by_user = {name: np.concatenate([values[name] for values in blocks]) for name in blocks[0]}
+    overall = {name: float(values.mean()) for name, values in by_user.items()}
+    overall |= {f"coverage@{k}": float(listed[k][:-1].mean()) for k in cutoffs}
+    return Measured(users, by_user, overall)
+
+
 def evaluate(
-    model: Recommender, truth: Sparse, mask: Sparse, among: Array | None = None
-) -> dict[str, float]:
+    model: Recommender,
+    truth: Any = None,
+    mask: Any = None,
+    among: Any = None,
+    *,
+    k: int | Iterable[int] = CUTOFFS,
+    per_user: bool = False,
+) -> dict[str, Any]:
     """Rank all items outside `mask`, and average over the users who have an item in `truth`.
 
-    `among`, a boolean (m,), narrows these users. With no user to average over, returns {}.
+    `truth` is a sparse matrix (m, n), pairs of ids, a DataFrame, or a `Split`, which stands for
+    its test pairs. It defaults to the test pairs of the run that trained the model. `mask`
+    defaults to the model's training pairs and, if it has any, its validation pairs.
+
+    `among` narrows the users: it is a list of ids, or a boolean (m,). With no user to average
+    over, the result is {}. With `per_user`, it has a column "user" and one for each metric.
     """
-    users = np.flatnonzero((row_sizes(truth) > 0) & (True if among is None else among))
-    if len(users) == 0:
-        return {}
-    top = model.top_items(users, max(CUTOFFS), mask)
-    by_user = [list_metrics(top, truth[users], k) for k in CUTOFFS]
-    return {name: float(values.mean()) for metrics in by_user for name, values in metrics.items()}
+    if not isinstance(model, Recommender) or not hasattr(model, "data"):
+        raise InputError("evaluate needs a trained model: call fit first, or load one")
+    cutoffs = checked_cutoffs(k)
+    truth, mask = checked_pairs(model, truth, mask)
+    users = np.flatnonzero((row_sizes(truth) > 0) & chosen_users(model.data, among))
+    measured = measure(model, truth, mask, users, cutoffs)
+    if per_user:
+        return {"user": [model.data.user_ids[user] for user in users], **measured.by_user}
+    return measured.overall
+
+
+def checked_cutoffs(k: Any) -> tuple[int, ...]:
+    listed = list(k) if isinstance(k, Iterable) and not isinstance(k, str) else [k]
+    return tuple(dict.fromkeys(whole(each, "k") for each in listed or [k]))
+
+
+def checked_pairs(model: Recommender, truth: Any, mask: Any) -> tuple[Sparse, Sparse]:
+    """`evaluate`'s truth and mask as matrices, unless they would give a meaningless figure."""
+    data, held_out = model.data, getattr(model, "held_out", {})
+    if truth is None:
+        if "test" not in held_out or held_out["test"].nnz == 0:
+            raise InputError(
+                "no test pairs were held out of this model's training. Give evaluate likes that "
+                "the model has not seen; a run's own figures are in its metrics.json"
+            )
+        truth = held_out["test"]
+    if isinstance(truth, Split):
+        truth, mask = truth.test, truth.train + truth.validation if mask is None else mask
+    truth = new_likes(data, truth, "truth")
+
+    def shared_with(pairs: Sparse) -> int:
+        return truth[:, : data.n].multiply(pairs).nnz
+
+    if trained := shared_with(data.likes):
+        raise InputError(
+            f"the model was trained on {trained:,} of the {truth.nnz:,} pairs in truth, so they "
+            "cannot measure it. Train it on a split: run_protocol(model, data, split(data))"
+        )
+    if mask is None:
+        validation = held_out.get("validation")
+        apart = validation is not None and not shared_with(validation)
+        return truth, data.likes + validation if apart else data.likes
+    mask = own_pairs(data, mask, "mask")
+    if masked := shared_with(mask):
+        raise InputError(
+            f"{masked:,} of the {truth.nnz:,} pairs in truth are also in mask, so no list could "
+            "hold them. Leave mask out, or give only the training and validation pairs"
+        )
+    return truth, mask
+
+
+def chosen_users(data: Dataset, among: Any) -> Array:
+    """`among` as a boolean (m,)."""
+    if among is None:
+        return np.ones(data.m, bool)
+    among = list(among) if isinstance(among, Iterable) and not isinstance(among, str) else [among]
+    if among and isinstance(among[0], bool | np.bool_):
+        if len(among) != data.m:
+            raise InputError(f"among has {len(among):,} booleans, but there are {data.m:,} users")
+        return np.array(among, bool)
+    return np.isin(np.arange(data.m), [data.find_user(str(user)) for user in among])

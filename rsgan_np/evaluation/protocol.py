@@ -1,30 +1,45 @@
 """Train, choose the stopping epoch on validation, optionally refit, and only then look at test."""
 
+import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
+import numpy as np
+
+from rsgan_np.arrays import Array, Sparse, binary, row_sizes
+from rsgan_np.data.build import as_dataset
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.splits import Split
-from rsgan_np.evaluation.metrics import evaluate
+from rsgan_np.errors import InputError
+from rsgan_np.evaluation.intervals import student
+from rsgan_np.evaluation.metrics import CUTOFFS, Measured, checked_cutoffs, measure
 from rsgan_np.interface.recommender import Progress, Recommender
 
-CHECKS = 20  # validations in a run, spread evenly over its epochs
-NEAR_TIE = 0.99  # validation wobbles by about 1%, so a later epoch this near the peak wins
-FEWEST_VALIDATION_PAIRS = 200  # with fewer, the best epoch would be chance: keep the last
-
-Watcher = Callable[[Progress], None]
+CHECKS = 5  # validations in a run, spread evenly over its epochs
+CHECKED_USERS = 2000  # where more have a validation pair, the checks rank one sample of them
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+class Watched(Progress):
+    model: Recommender  # the one in training
+
+
+Watcher = Callable[[Watched], None]
+
+
+@dataclass(frozen=True, eq=False)
 class Result:
     model: Recommender
     epoch: int  # where training stopped
-    history: list[dict[str, float]]  # for each epoch: its number, losses, any validation NDCG
+    history: list[dict[str, float]] = field(repr=False)  # each epoch's losses, and any check
     validation: dict[str, float]  # at that epoch, before any refit
     test: dict[str, float]
     seconds: float
+    users: Array = field(repr=False)  # (B,): the users who have a test pair
+    by_user: dict[str, Array] = field(repr=False)  # their values (B,) of each test metric
 
 
 def run_protocol(
@@ -33,33 +48,93 @@ def run_protocol(
     split: Split,
     refit: bool = False,
     watch: Watcher = lambda progress: None,
+    *,
+    k: int | Iterable[int] = CUTOFFS,
 ) -> Result:
-    """Measure `model` on one split of `data.likes`. The trained model is in the result."""
-    start = time.perf_counter()
-    history, best, best_epoch, best_metrics = [], model, 0, {}
-    peak = 0.0
-    for progress in model.train(replace(data, likes=split.train)):
+    """Train a copy of `model` on one split of `data`, and measure it. The copy is in the result."""
+    start, data, cutoffs = time.perf_counter(), as_dataset(data), checked_cutoffs(k)
+    if not isinstance(split, Split):
+        raise InputError(f"split must be what split(data) returns, not a {type(split).__name__}")
+    trained = copy_of(model)
+    history, checks = train_and_check(trained, data, split, cutoffs, watch)
+    epoch = epoch_to_keep(checks)
+    if refit and split.validation.nnz:
+        trained = train_until(model, split.training_data(data, refit), epoch, watch)
+    elif epoch < max(checks):  # the same seed takes the same steps, so no copy had to be kept
+        trained = train_until(model, split.training_data(data), epoch, watch)
+    seconds = time.perf_counter() - start
+
+    validation, everyone = checks[epoch], users_of(split.validation)
+    if split.test.nnz == 0 and not refit and len(validation.users) < len(everyone):
+        validation = measure(trained, split.validation, split.train, everyone, cutoffs)
+    seen = split.train + split.validation
+    test = measure(trained, split.test, seen, users_of(split.test), cutoffs)
+    trained.held_out = {
+        "validation": binary(split.validation > trained.data.likes),
+        "test": split.test,
+        "other": binary(data.known > trained.data.known + seen + split.test),
+    }
+    return Result(
+        trained, epoch, history, validation.overall, test.overall, seconds, test.users, test.by_user
+    )
+
+
+def train_and_check(
+    model: Recommender, data: Dataset, split: Split, cutoffs: tuple[int, ...], watch: Watcher
+) -> tuple[list[dict[str, float]], dict[int, Measured]]:
+    """Train for all epochs. Return each one's values, and the validation of those checked."""
+    users, history, checks = users_of(split.validation), [], {}
+    if len(users) > CHECKED_USERS:
+        users = np.sort(np.random.default_rng(0).choice(users, CHECKED_USERS, replace=False))
+    cutoffs = tuple(sorted({10, *cutoffs}))
+    for progress in model.train(split.training_data(data)):
         epoch, values = progress.epoch, dict(progress.values)
         if progress.stage == "train":
-            if epoch % -(-progress.epochs // CHECKS) == 0 or epoch == progress.epochs:
-                metrics = evaluate(model, split.validation, split.train)
-                if metrics:
-                    values["validation_ndcg@10"] = metrics["ndcg@10"]
-                    peak = max(peak, metrics["ndcg@10"])
-                few = split.validation.nnz < FEWEST_VALIDATION_PAIRS
-                if few or metrics["ndcg@10"] >= NEAR_TIE * peak:
-                    best_epoch, best_metrics = epoch, metrics
-                    best = model if refit else deepcopy(model, {id(model.data): model.data})
+            if epoch % math.ceil(progress.epochs / CHECKS) == 0 or epoch == progress.epochs:
+                checks[epoch] = measure(model, split.validation, split.train, users, cutoffs)
+                if len(users):
+                    values["validation_ndcg@10"] = checks[epoch].overall["ndcg@10"]
             history.append({"epoch": epoch, **values})
-        watch(replace(progress, values=values))
+        watch(Watched(progress.stage, epoch, progress.epochs, values, model=model))
+    if not history:
+        raise InputError(f'{type(model).__name__}.learn must yield a Progress("train", ...)')
+    if epoch not in checks and progress.stage == "train":  # the model stopped early by itself
+        checks[epoch] = measure(model, split.validation, split.train, users, cutoffs)
+    return history, checks
 
-    seen = split.train + split.validation
-    if refit:
-        for progress in model.train(replace(data, likes=seen)):
-            watch(replace(progress, stage=f"refit: {progress.stage}"))
-            if progress.stage == "train" and progress.epoch == best_epoch:
-                break
-    seconds = time.perf_counter() - start
-    return Result(
-        best, best_epoch, history, best_metrics, evaluate(best, split.test, seen), seconds
-    )
+
+def epoch_to_keep(checks: dict[int, Measured]) -> int:
+    """The last epoch, unless the best one beats it by more than chance would, user by user."""
+    last = max(checks)
+    best = max(reversed(checks), key=lambda epoch: checks[epoch].overall.get("ndcg@10", 0))
+    if best == last:
+        return last
+    gain, chance = student(checks[best].by_user["ndcg@10"] - checks[last].by_user["ndcg@10"])
+    return best if chance is not None and gain > chance else last
+
+
+def train_until(
+    model: Recommender, data: Dataset, epoch: int, watch: Watcher = lambda progress: None
+) -> Recommender:
+    """A copy of `model`, trained from scratch on all of `data`, and stopped after `epoch`."""
+    model = copy_of(model)
+    for progress in model.train(data):
+        stage = f"refit: {progress.stage}"
+        watch(Watched(stage, progress.epoch, progress.epochs, progress.values, model=model))
+        if progress.stage == "train" and progress.epoch == epoch < progress.epochs:
+            break
+    return model
+
+
+def copy_of(model: Recommender, **changes: Any) -> Recommender:
+    """A model that shares nothing with this one but its data, and has these settings changed."""
+    if not isinstance(model, Recommender):
+        raise InputError(f"expected a model, such as RSGAN() or BPR(), not {model!r}")
+    data = getattr(model, "data", None)
+    model = deepcopy(model, {id(data): data})
+    model.requested = model.settings = replace(model.requested, **changes)
+    return model
+
+
+def users_of(pairs: Sparse) -> Array:
+    return np.flatnonzero(row_sizes(pairs))

@@ -12,7 +12,7 @@ from rsgan_np.data.splits import Split
 from rsgan_np.errors import InputError
 from rsgan_np.evaluation.metrics import CUTOFFS, list_metrics
 from rsgan_np.evaluation.protocol import Watcher, run_protocol
-from rsgan_np.interface.recommender import Progress, Recommender
+from rsgan_np.interface.recommender import Recommender
 from rsgan_np.model.rsgan import RSGAN
 
 TOP_FRIENDS = 20
@@ -85,9 +85,10 @@ def measure_rsgan(model: Any, trial: Trial) -> tuple[Record, Any]:
     """`measure`, with the generated friends and, each epoch, the probability on taste-mates."""
     on_mates = []
 
-    def watch(progress: Progress) -> None:
+    def watch(progress: Any) -> None:
         if trial.tastes is not None and progress.stage == "train":
-            p = model.generator.friend_probabilities(np.arange(trial.data.m, dtype=np.int32))
+            everyone = np.arange(trial.data.m, dtype=np.int32)
+            p = progress.model.generator.friend_probabilities(everyone)
             on_mates.append(float(p[trial.tastes[:, None] == trial.tastes].sum() / len(p)))
 
     record, trained = measure(model, trial, watch)

@@ -1,0 +1,218 @@
+"""`compare`: run models on the same splits, and put intervals on their differences."""
+
+import io
+import math
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import groupby, product
+from typing import Any
+
+import numpy as np
+
+from rsgan_np.data.build import as_dataset
+from rsgan_np.data.dataset import Dataset, unknown
+from rsgan_np.data.splits import Split
+from rsgan_np.errors import InputError, whole
+from rsgan_np.evaluation.intervals import Interval, over_folds, over_users, student
+from rsgan_np.evaluation.protocol import copy_of
+from rsgan_np.evaluation.runs import Run, run_all
+from rsgan_np.evaluation.tables import latex_table, markdown_table, text_table
+from rsgan_np.evaluation.task import Task, label_of, labelled
+from rsgan_np.formats import visible, write_csv
+
+FOLDS = 5
+METHODS = {
+    "folds": "over folds, with Nadeau and Bengio's correction",
+    "users": "over users",
+    "seeds": "over seeds",
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """Every run's figures. Each table takes `over`: "folds", "users" or "seeds"."""
+
+    runs: dict[str, list[list[Run]]]  # label -> split -> seed
+    baseline: str
+    lower_is_better: bool
+    test_over_train: float  # the ratio of their pairs, in the mean split
+
+    def values(self, model: str, metric: str) -> np.ndarray:
+        """The test figure of each run: (splits, seeds)."""
+        if model not in self.runs:
+            raise unknown("model", model, list(self.runs))
+        if metric not in self._first.values:
+            raise unknown("measured metric", metric, list(self._first.values))
+        return np.array([[run.values[metric] for run in runs] for runs in self.runs[model]])
+
+    def difference(
+        self, model: str, baseline: str, metric: str, over: str | None = None
+    ) -> Interval:
+        """The mean of `model` less `baseline`, and half the width of its 95% interval, or None."""
+        over, gains = self._over(over), self.values(model, metric) - self.values(baseline, metric)
+        if over == "folds":
+            return over_folds(gains.mean(axis=1), self.test_over_train)
+        mean, by_seeds = student(gains.mean(axis=0))
+        if over == "seeds":
+            return mean, by_seeds
+        if metric not in self._first.by_user:
+            return mean, None
+        ours, theirs = (sum(self.runs[label], list[Run]()) for label in (model, baseline))
+        each = [a.by_user[metric] - b.by_user[metric] for a, b in zip(ours, theirs, strict=True)]
+        mean, by_users = over_users([run.users for run in ours], each)
+        # Other users and another seed are two sources of chance, and their variances add.
+        return mean, None if by_users is None else math.hypot(by_users, by_seeds or 0)
+
+    def rows(self, over: str | None = None) -> list[dict[str, Any]]:
+        """A row for each metric and model, ready for `pandas.DataFrame`."""
+        rows = []
+        for metric, model in product(self._first.values, self.runs):
+            values = self.values(model, metric)
+            row = {"metric": metric, "model": model, "mean": float(values.mean())}
+            row["sd"] = float(values.std(ddof=1)) if values.size > 1 else None
+            row |= dict.fromkeys(["difference", "low", "high"])
+            if model != self.baseline:
+                gain, half = self.difference(model, self.baseline, metric, over)
+                row["difference"] = gain
+                if half is not None:
+                    row["low"], row["high"] = gain - half, gain + half
+            rows.append(row)
+        return rows
+
+    def note(self, over: str | None = None) -> str:
+        """How the figures were made: a sentence or two for a caption."""
+        (splits, seeds), over = self._shape, self._over(over)
+        runs = f"{splits} split{'s' * (splits > 1)} and {seeds} seed{'s' * (seeds > 1)}"
+        method = METHODS[over] + " and seeds" * (over == "users" and seeds > 1)
+        return (
+            f"Test means{' and standard deviations' * (splits * seeds > 1)} of {runs}. "
+            f"{'Lower' if self.lower_is_better else 'Higher'} is better. "
+            f"Differences are from {visible(self.baseline)}, with paired 95% intervals {method}."
+        )
+
+    def table(self, over: str | None = None, digits: int = 4) -> str:
+        """Aligned text, with the note under it. This is what `print` shows."""
+        return text_table(*self._cells(over, digits)) + "\n" + self.note(over)
+
+    def markdown(self, over: str | None = None, digits: int = 4) -> str:
+        return markdown_table(*self._cells(over, digits), left=2)
+
+    def latex(self, over: str | None = None, digits: int = 4) -> str:
+        """A `tabular`, with the note above it as a comment."""
+        header, rows = self._cells(over, digits)
+        groups = [list(group) for _, group in groupby(rows, lambda row: row[0])]
+        return f"% {self.note(over)}\n{latex_table(header, groups, left=2)}"
+
+    def csv(self, over: str | None = None) -> str:
+        """`rows` as CSV, with no rounding."""
+        rows, out = self.rows(over), io.StringIO()
+        cells = (["" if value is None else value for value in row.values()] for row in rows)
+        write_csv(list(rows[0]), cells, out)
+        return out.getvalue()
+
+    def __repr__(self) -> str:
+        return self.table()
+
+    def _cells(self, over: str | None, digits: int) -> tuple[list[str], list[list[str]]]:
+        plain, cells = f".{whole(digits, 'digits', 0, 17)}f", []
+        for row in self.rows(over):
+            metric, model, mean, sd, gain, low, high = row.values()
+            spread = "" if sd is None else f" ± {sd:{plain}}"
+            difference = "" if gain is None else f"{gain:+{plain}}"
+            interval = "" if low is None else f"[{low:+{plain}}, {high:+{plain}}]"
+            cells.append([metric, model, f"{mean:{plain}}{spread}", difference, interval])
+        return ["Metric", "Model", "Mean", "Difference", "95% interval"], cells
+
+    @property
+    def _first(self) -> Run:
+        return self.runs[self.baseline][0][0]
+
+    @property
+    def _shape(self) -> tuple[int, int]:
+        return len(self.runs[self.baseline]), len(self.runs[self.baseline][0])
+
+    def _over(self, over: str | None) -> str:
+        """The interval that was asked for, or else the first that these runs can give."""
+        splits, seeds = self._shape
+        possible = {"folds": splits > 1, "users": bool(self._first.by_user), "seeds": seeds > 1}
+        if over is None:
+            return next((way for way in METHODS if possible[way]), "seeds")
+        if over not in METHODS:
+            raise InputError(f"over must be one of {', '.join(METHODS)}, not {over!r}")
+        if not possible[over]:
+            raise InputError(f"this comparison has no figures for several {over}")
+        return over
+
+
+def compare(
+    models: Any,
+    data: Any,
+    splits: Split | Iterable[Split] | None = None,
+    *,
+    folds: int | None = None,
+    seeds: int | Iterable[int] | None = None,
+    metrics: str | Iterable[str] | None = None,
+    baseline: Any = None,
+    refit: bool = True,
+    task: Task | None = None,
+    workers: int | None = None,
+) -> Comparison:
+    """Train and test a copy of each model on each split, once for each seed.
+
+    `models` lists names, classes and models, or is a dict of label -> any of these. `baseline`
+    is the one that differences are taken from: by default, the first.
+
+    Without `splits`, there are `folds` random folds (5 by default), unless `data` came with its
+    own test pairs. `seeds` is a count or a list; without it each model keeps its own seed.
+    """
+    data, task = as_dataset(data), (task or Task()).measuring(metrics)
+    models = labelled(models, data, task)
+    baseline = next(iter(models)) if baseline is None else label_of(baseline)
+    if baseline not in models:
+        raise unknown("model", baseline, list(models))
+    splits, changes = splits_for(data, splits, folds, task), seed_changes(seeds)
+
+    # Every model's first run comes early, so that one which cannot run is soon found.
+    places = list(product(range(len(splits)), range(len(changes)), models))
+    jobs = [(copy_of(models[label], **changes[seed]), splits[at]) for at, seed, label in places]
+    done = {}
+    with closing(run_all(jobs, task, data, refit, workers)) as outcomes:
+        for index, outcome in outcomes:
+            if isinstance(outcome, BaseException):
+                outcome.add_note(f"in a run of {places[index][2]!r}")
+                raise outcome
+            done[places[index]] = outcome
+    runs = {
+        label: [
+            [done[at, seed, label] for seed in range(len(changes))] for at in range(len(splits))
+        ]
+        for label in models
+    }
+    ratio = np.mean([s.test.nnz / (s.train.nnz + refit * s.validation.nnz) for s in splits])
+    return Comparison(runs, baseline, task.lower_is_better, float(ratio))
+
+
+def splits_for(data: Dataset, splits: Any, folds: int | None, task: Task) -> list[Split]:
+    if folds is not None and (splits is not None or data.given):
+        raise InputError("folds makes random splits, but a split is given already. Use seeds")
+    if splits is None:
+        folds = 1 if data.given else FOLDS if folds is None else whole(folds, "folds", 1, 100)
+        if folds > 1:
+            task.test_share = 1 / folds
+        splits = [task.split(data, fold, 0) for fold in range(folds)]
+    splits = list(splits) if isinstance(splits, Iterable) else [splits]
+    if not splits or not all(isinstance(split, Split) for split in splits):
+        raise InputError("splits must be what split(data) returns, or a list of those")
+    if not all(split.test.nnz and split.train.nnz for split in splits):
+        raise InputError("every split needs training pairs and test pairs, and one has none")
+    return splits
+
+
+def seed_changes(seeds: int | Iterable[int] | None) -> list[dict[str, int]]:
+    if seeds is None:
+        return [{}]
+    seeds = list(seeds if isinstance(seeds, Iterable) else range(whole(seeds, "seeds", 1, 1000)))
+    if not seeds or len(set(seeds)) < len(seeds):
+        raise InputError(f"seeds must be a count, or a list with no seed twice, not {seeds}")
+    return [{"seed": seed} for seed in seeds]

@@ -1,0 +1,163 @@
+"""`tune`: search for each model's best settings on validation, with the same budget for all."""
+
+import math
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from rsgan_np.arrays import binary_matrix
+from rsgan_np.data.build import as_dataset
+from rsgan_np.data.dataset import unknown
+from rsgan_np.data.splits import Split
+from rsgan_np.errors import InputError, whole
+from rsgan_np.evaluation.protocol import copy_of
+from rsgan_np.evaluation.runs import Run, run_all
+from rsgan_np.evaluation.spaces import Space, default_space
+from rsgan_np.evaluation.tables import text_table
+from rsgan_np.evaluation.task import Task, is_one, labelled
+from rsgan_np.interface.recommender import Recommender
+
+Changes = dict[str, Any]  # setting -> value
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tuning:
+    model: Recommender  # untrained, with the best settings
+    settings: Changes  # the best values of those that were searched
+    score: float  # on validation; the best of many tries, and so a little flattering
+    trials: list[dict[str, Any]]  # best first: the values, the metric, and any error
+
+    def __repr__(self) -> str:
+        rows = [
+            ["" if x is None else f"{x:.4g}" if isinstance(x, float) else x for x in row.values()]
+            for row in self.trials
+        ]
+        return text_table(list(self.trials[0]), rows)
+
+
+def tune(
+    models: Any,
+    data: Any,
+    split: Split | None = None,
+    *,
+    space: Mapping[str, Any] | None = None,
+    budget: int = 20,
+    search: str = "random",
+    metric: str | None = None,
+    seed: int = 0,
+    task: Task | None = None,
+    workers: int | None = None,
+) -> Any:
+    """Try up to `budget` settings of each model on the split's validation pairs.
+
+    One model gives a `Tuning`. Several, listed as for `compare`, give a dict of label -> Tuning.
+    `space` maps settings to lists of values, or labels to such spaces. `search` is "random",
+    drawn with `seed`, or "grid". The split defaults to `split(data)`; its test pairs play no part.
+    """
+    data, task = as_dataset(data), (task or Task()).measuring(metric)
+    named, split = labelled(models, data, task), task.split(data, 0, 0) if split is None else split
+    if not isinstance(split, Split) or split.validation.nnz == 0:
+        raise InputError("tune needs a split with validation pairs, as split(data) gives")
+    if search not in ("random", "grid"):
+        raise InputError(f"search must be 'random' or 'grid', not {search!r}")
+    budget, seed = whole(budget, "budget", 1, 100_000), whole(seed, "seed", 0)
+    split, training = untested(split), split.training_data(data)
+
+    tries: list[tuple[str, Changes]] = []
+    for label, given in spaces_by_label(space, list(named)).items():
+        model = named[label]
+        if given is None:  # start from the model as it is, so that tuning cannot make it worse
+            own = model.requested.resolved(training)
+            values = checked_space(default_space(model, training), label, model)
+            first = [{name: getattr(own, name) for name in values}]
+        else:
+            values, first = checked_space(given, label, model), []
+        chosen = grid(values, budget) if search == "grid" else draws(values, budget, seed, first)
+        tries += [(label, changes) for changes in chosen]
+
+    jobs = [(copy_of(named[label], **changes), split) for label, changes in tries]
+    outcomes = dict(run_all(jobs, task, data, False, workers))
+    results = {}
+    for label, model in named.items():
+        trials = [(c, outcomes[index]) for index, (name, c) in enumerate(tries) if name == label]
+        results[label] = best_of(label, model, trials, task)
+    return results.popitem()[1] if is_one(models) else results
+
+
+def untested(split: Split) -> Split:
+    """The split with its test pairs hidden like any others, so that nothing can measure them."""
+    hidden = split.test if split.other is None else split.test + split.other
+    return replace(split, test=binary_matrix([], [], split.test.shape), other=hidden)
+
+
+def spaces_by_label(space: Mapping[str, Any] | None, labels: list[str]) -> dict[str, Any]:
+    if space is not None and not isinstance(space, Mapping):
+        raise InputError("space must be a dict, such as {'penalty': [0.01, 0.03, 0.1]}")
+    if not space or not all(isinstance(value, Mapping) for value in space.values()):
+        return dict.fromkeys(labels, space)
+    for label in space:
+        if label not in labels:
+            raise unknown("model", str(label), labels)
+    return {label: space.get(label) for label in labels}
+
+
+def checked_space(space: Mapping[str, Any], label: str, model: Recommender) -> Space:
+    """Each setting's values as a list with no repeats, once all are known to be allowed."""
+    checked, names = {}, [option.name for option in fields(model.requested)]
+    for name, values in space.items():
+        if name not in names:
+            raise unknown(f"setting of {label} called", str(name), names)
+        if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+            raise InputError(f"space must give a list of values for {name}, not {values!r}")
+        plain = (x.item() if isinstance(x, np.generic) else x for x in values)
+        checked[name] = list(dict.fromkeys(plain))
+        if not checked[name]:
+            raise InputError(f"space gives no values for {name}")
+        for value in checked[name]:
+            replace(model.requested, **{name: value})
+    return checked
+
+
+def grid(space: Space, budget: int) -> list[Changes]:
+    if (size := math.prod(map(len, space.values()))) > budget:
+        raise InputError(
+            f"the grid of {', '.join(space)} has {size:,} points, and the budget is {budget:,}. "
+            "Raise budget, give a smaller space, or use search='random'"
+        )
+    return [dict(zip(space, values, strict=True)) for values in product(*space.values())]
+
+
+def draws(space: Space, budget: int, seed: int, first: list[Changes]) -> list[Changes]:
+    """`first`, and then distinct points of the grid in a random order, up to `budget` in all."""
+    rng, drawn = np.random.default_rng(seed), set[tuple[Any, ...]]()
+    chosen, size = list(first), math.prod(map(len, space.values()))
+    while len(chosen) < budget and len(drawn) < size:
+        point = tuple(values[rng.integers(len(values))] for values in space.values())
+        if point not in drawn and (changes := dict(zip(space, point, strict=True))) not in first:
+            chosen.append(changes)
+        drawn.add(point)
+    return chosen
+
+
+def best_of(
+    label: str, model: Recommender, trials: list[tuple[Changes, Any]], task: Task
+) -> Tuning:
+    """A trial that fails, as one with too high a rate may, is listed last. Ties go to the first."""
+    metric, sign = task.metrics[0], 1 if task.lower_is_better else -1
+    scored = [(c, run.values[metric]) for c, run in trials if isinstance(run, Run)]
+    scored = sorted((t for t in scored if math.isfinite(t[1])), key=lambda t: sign * t[1])
+    errors = [(c, error) for c, error in trials if isinstance(error, BaseException)]
+    if not scored:
+        raise errors[0][1] if errors else InputError(f"no trial of {label} gave a finite {metric}")
+    rows = [changes | {metric: score} for changes, score in scored]
+    if errors:
+        failed = f"{len(errors)} of {label}'s {len(trials)} trials failed"
+        warnings.warn(f"{failed}, the first with {errors[0][1]!r}", stacklevel=3)
+        rows = [row | {"error": None} for row in rows]
+        rows += [changes | {metric: None, "error": str(error)} for changes, error in errors]
+    settings, score = scored[0]
+    return Tuning(copy_of(model, **settings), settings, score, rows)
