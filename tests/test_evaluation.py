@@ -1,17 +1,27 @@
-"""Metrics worked on paper, and a protocol that cannot leak."""
+"""Metrics worked on paper, and what `evaluate` accepts and refuses."""
+
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import sparse
 
-from rsgan_np import RSGAN, InputError
-from rsgan_np.arrays import binary, binary_matrix
+from rsgan_np import InputError, evaluate, split
+from rsgan_np.arrays import binary_matrix, pairs_of
+from rsgan_np.baselines.ease import EASE
 from rsgan_np.baselines.popular import Popular
 from rsgan_np.data.build import as_dataset
-from rsgan_np.data.splits import Split, split_pairs
 from rsgan_np.data.toy import toy
-from rsgan_np.evaluation.metrics import evaluate, list_metrics
-from rsgan_np.evaluation.protocol import run_protocol
-from rsgan_np.interface.recommender import Progress, Recommender
+from rsgan_np.evaluation.metrics import list_metrics
+
+DATA = toy()
+SPLIT = split(DATA)
+SEEN = SPLIT.train + SPLIT.validation
+MODEL = EASE().fit(replace(DATA, likes=SPLIT.train))  # its `known` holds the test pairs too
+
+
+def ids_of(matrix):
+    return [(DATA.user_ids[u], DATA.item_ids[i]) for u, i in zip(*pairs_of(matrix), strict=True)]
 
 
 def test_one_test_item_ranked_first():
@@ -25,7 +35,7 @@ def test_one_test_item_ranked_first():
 
 def test_ndcg_of_two_test_items():
     truth = binary_matrix([0, 0, 1, 1], [0, 1, 0, 1], (2, 4))
-    metrics = list_metrics(np.array([[0, 2, 3], [0, 2, 1]]), truth, 3)
+    metrics = list_metrics(np.array([[0, 2, 3], [0, 2, 1]]), sparse.csr_matrix(truth), 3)
     assert metrics["ndcg@3"] == pytest.approx([0.6131, 0.9197], abs=1e-4)
 
 
@@ -34,79 +44,94 @@ def test_filler_is_never_a_hit():
     assert metrics["recall@3"] == 1
 
 
-def test_only_users_with_a_test_item_count_and_unseen_items_are_misses():
-    train = binary(np.tri(3, 30, 24))  # items 27 to 29 are in no training pair
-    model = Popular().fit(train)
-    truth = binary_matrix([0, 0], [25, 29], (3, 30))
-    mask = binary_matrix([0], [0], (3, 30))
-    assert evaluate(model, truth, train)["recall@10"] == 1
-    assert evaluate(model, truth, mask)["recall@10"] == 0
-    assert evaluate(model, truth, train, among=np.array([False, True, True])) == {}
+@pytest.mark.parametrize(
+    ("top", "k"), [([[0, 1]], 0), ([[0]], 2), ([[0, 3]], 2), ([[0], [1]], 1), ([[0.5]], 1)]
+)
+def test_wrong_lists_are_refused(top, k):
+    with pytest.raises(InputError):
+        list_metrics(top, binary_matrix([0], [2], (1, 3)), k)
 
 
-@pytest.mark.parametrize("pairs", [1, 5, 17, 1003])
-def test_five_folds_test_every_pair_once(pairs):
-    R = binary_matrix(np.arange(pairs) % 7, np.arange(pairs), (7, pairs))
-    splits = [split_pairs(R, fold) for fold in range(5)]
-    assert (sum(split.test for split in splits) != R).nnz == 0
-    for split in splits:
-        assert (split.train + split.validation + split.test != R).nnz == 0
-        assert split.test.nnz == pytest.approx(0.2 * pairs, abs=1)
-        assert split.validation.nnz == pytest.approx(0.08 * pairs, abs=1)
-    with pytest.raises(InputError, match="--fold"):
-        split_pairs(R, 5)
+def test_every_metric_on_paper():
+    # Items 0 to 4 have 3, 1, 0, 0 and 0 fans. The lists are [1, 2], [2, 3] and [1, 2].
+    model = Popular().fit(binary_matrix([0, 1, 2, 1], [0, 0, 0, 1], (3, 5)))
+    truth = binary_matrix([0, 0, 1], [2, 4, 4], (3, 5))
+    assert evaluate(model, truth, k=2) == pytest.approx(
+        {
+            "precision@2": (1 / 2 + 0) / 2,
+            "recall@2": (1 / 2 + 0) / 2,
+            "ndcg@2": 0.6309 / 1.6309 / 2,
+            "hit_rate@2": 1 / 2,
+            "mrr@2": (1 / 2 + 0) / 2,
+            "novelty@2": ((1 + 2) / 2 + (2 + 2) / 2) / 2,
+            "coverage@2": 3 / 5,
+        },
+        abs=1e-4,
+    )
+    each = evaluate(model, truth, k=[2, 10**9], per_user=True)
+    assert each["user"] == ["0", "1"] and list(each["mrr@2"]) == [0.5, 0]
+    assert list(each["recall@1000000000"]) == [1, 1]
+    assert evaluate(model, truth, among=["1"], k=3)["mrr@3"] == pytest.approx(1 / 3)
+    assert evaluate(model, truth, among=np.array([False, False, True])) == {}
 
 
-@pytest.mark.parametrize("refit", [False, True])
-def test_test_pairs_change_nothing_that_is_learned(refit):
-    data = toy(scale=2)
-    split = split_pairs(data.likes)
-    results = []
-    for test in split.test, binary(split.test.multiply(np.arange(data.n) % 2)):
-        whole = as_dataset(split.train + split.validation + test, data.links)
-        model = RSGAN(epochs=6, pretrain_epochs=2, generator_start=2, seed_passes=1)
-        results.append(
-            run_protocol(model, whole, Split(split.train, split.validation, test), refit)
-        )
-    a, b = results
-    assert a.test != b.test
-    assert (a.epoch, a.history) == (b.epoch, b.history)
-    assert (a.model.generator.S != b.model.generator.S).nnz == 0
-    for name in "PQ":
-        assert np.array_equal(a.model.params[name], b.model.params[name])
+def wide_indices(matrix):
+    arrays = matrix.data.astype(int), matrix.indices.astype(int), matrix.indptr.astype(int)
+    return sparse.csr_array(arrays, shape=matrix.shape)
 
 
-class PeaksAtTwo(Recommender):
-    """Knows every pair in epoch 2, and none in the others."""
-
-    def learn(self, data, rng):
-        for self.epoch in 1, 2, 3:
-            yield Progress("train", self.epoch, 3)
-
-    def scores(self, users):
-        return self.data.known[users].toarray() * (self.epoch == 2)
+@pytest.mark.parametrize(
+    "form",
+    [sparse.csr_matrix, sparse.csc_array, sparse.coo_matrix, sparse.lil_array, wide_indices]
+    + [lambda matrix: 5 * matrix, ids_of],
+)
+def test_every_form_of_the_pairs_gives_the_same_figures(form):
+    assert evaluate(MODEL, form(SPLIT.test), form(SEEN)) == evaluate(MODEL, SPLIT)
 
 
-@pytest.mark.parametrize("refit", [False, True])
-def test_the_best_epoch_on_validation_is_kept(refit):
-    data = toy(scale=2)
-    split = split_pairs(data.likes)
-    result = run_protocol(PeaksAtTwo(), data, split, refit)
-    assert result.epoch == result.model.epoch == 2
-    assert result.test["ndcg@10"] == pytest.approx(1)  # so validation pairs were masked
-    assert result.model.data.likes.nnz == split.train.nnz + refit * split.validation.nnz
+def test_blocks_of_users_change_nothing(monkeypatch):
+    whole = evaluate(MODEL, SPLIT)
+    monkeypatch.setattr("rsgan_np.evaluation.metrics.PLACES", 700)
+    assert evaluate(MODEL, SPLIT) == pytest.approx(whole)
 
 
-@pytest.mark.parametrize(("last", "kept"), [(0.995, 3), (0.98, 2)])
-def test_a_later_epoch_wins_only_a_near_tie(monkeypatch, last, kept):
-    def scripted(model, truth, mask):
-        return {"ndcg@10": {1: 0.5, 2: 1, 3: last}[model.epoch]}
-
-    monkeypatch.setattr("rsgan_np.evaluation.protocol.evaluate", scripted)
-    data = toy(scale=2)
-    assert run_protocol(PeaksAtTwo(), data, split_pairs(data.likes)).epoch == kept
+def test_the_default_mask_is_the_training_pairs():
+    assert evaluate(MODEL, SPLIT.test) == evaluate(MODEL, SPLIT.test, SPLIT.train)
 
 
-def test_too_few_validation_pairs_keep_the_last_epoch():
-    data = toy()
-    assert run_protocol(PeaksAtTwo(), data, split_pairs(data.likes)).epoch == 3
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"truth": SPLIT.test, "mask": SEEN[:300]}, "mask has shape"),
+        ({"truth": SPLIT.test.T}, "truth has shape"),
+        ({"truth": SPLIT.test, "mask": DATA.known}, "also in mask"),
+        ({"truth": split(DATA, seed=1)}, "was trained on"),
+        ({"truth": [("nobody", "i1")]}, "knows no user"),
+        ({}, "no test pairs were held out"),
+        *[({"truth": SPLIT, "k": k}, "k must be") for k in (0, 2.5, "10", [], [5, -1], None)],
+        ({"truth": SPLIT, "among": [True]}, "1 booleans"),
+        ({"truth": SPLIT, "among": ["u1", "x"]}, "no user 'x'"),
+    ],
+)
+def test_mistakes_are_refused(arguments, message):
+    with pytest.raises(InputError, match=message):
+        evaluate(MODEL, **arguments)
+
+
+def test_an_untrained_model_is_refused():
+    with pytest.raises(InputError, match="fit"):
+        evaluate(EASE(), SPLIT)
+
+
+def test_a_new_item_is_a_miss_and_a_new_user_is_reported():
+    model = Popular().fit([("ann", "a"), ("bob", "b")])
+    with pytest.warns(UserWarning, match="1 of the 3 likes"):
+        figures = evaluate(model, [("ann", "b"), ("ann", "new"), ("cy", "a")])
+    assert figures["recall@10"] == 0.5 and figures["coverage@10"] == 0.5
+
+
+def test_test_ratings_are_cut_where_the_training_ratings_were():
+    train = [("ann", "a", 3), ("bob", "b", 5), ("bob", "c", 4), ("bob", "d", 1)]
+    model = Popular().fit(as_dataset(train, min_rating=3))
+    test = [("ann", "b", 3), ("ann", "c", 2), ("ann", "d", 5)]
+    assert evaluate(model, test, k=1)["recall@1"] == 0.5

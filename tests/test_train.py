@@ -51,7 +51,7 @@ def test_toy_from_start_to_finish(capsys):
     assert contents(out).keys() == {"model.npz", "metrics.json", "learning_curve.png"}
     metrics, printed = metrics_in(out), capsys.readouterr().out
     assert (metrics["dataset"], metrics["model"], metrics["preset"]) == ("toy", "rsgan", "tuned")
-    assert all(metrics[part].keys() == METRICS for part in ("validation", "test", "popular"))
+    assert all(metrics[part].keys() >= METRICS for part in ("validation", "test", "popular"))
     assert metrics["test"]["ndcg@10"] > 2 * metrics["popular"]["ndcg@10"]
     assert sum(metrics["pairs"].values()) == toy().likes.nnz
     epochs = [row["epoch"] for row in metrics["history"]]
