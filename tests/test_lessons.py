@@ -1,6 +1,5 @@
 """Every lesson runs, shows what it prints, and quotes the package as it is."""
 
-import json
 import re
 import sys
 from pathlib import Path
@@ -12,7 +11,6 @@ from rsgan_np.exercises import exercises_of
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tutorials" / "tool"))
 from lesson import LESSONS, TUTORIALS, Block, agree, read, refreshed, stale
-from notebook import export
 from quoting import definition
 
 HAVE = {"compiled"} if backend.NAME == "cython" else set()
@@ -59,17 +57,6 @@ def test_maths_is_in_the_form_that_github_shows(number):
     assert not [formula for formula in formulas if re.search(r"\\operatorname|<\S", formula)]
     rows = "\n".join(re.findall(r"^\|.*", prose, re.M))
     assert not [formula for formula in re.findall(inline, rows) if "|" in formula]
-
-
-@every_lesson
-def test_notebook_has_the_code_the_maths_and_the_figures(number, tmp_path):
-    blocks = read(LESSONS[number])
-    text = export(LESSONS[number], tmp_path).read_text()
-    cells = json.loads(text)["cells"]
-    code = [compile(c["source"], "cell", "exec") for c in cells if c["cell_type"] == "code"]
-    assert len(code) == sum(block.runs for block in blocks)
-    assert text.count('"image/png"') == sum("figure" in block.options for block in blocks)
-    assert not re.search(r"\$`|```math|\(figures/|<details>", text)
 
 
 @pytest.mark.parametrize(

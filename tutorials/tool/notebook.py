@@ -1,4 +1,4 @@
-"""A lesson as a Jupyter notebook, with its outputs and figures in place."""
+"""A lesson as a Jupyter notebook, with its outputs, its figures and its exercises in place."""
 
 import json
 import os
@@ -10,6 +10,8 @@ from typing import Any
 
 from lesson import Block, read
 
+from rsgan_np.exercises.notebook import SETUP, stub_cells
+
 # For each need: a line of set-up, and the condition under which the cell runs.
 GUARDS = {
     "lastfm": ("from rsgan_np.data.catalogue import is_available", 'is_available("lastfm")'),
@@ -17,14 +19,43 @@ GUARDS = {
     "slow": ("RUN_SLOW = False  # this cell takes minutes", "RUN_SLOW"),
 }
 IMAGE = re.compile(r"!\[[^]]*\]\(figures/([\w-]+)\.png\)")
+FOLD = re.compile(r"(<details>.*?</details>)|<details>\s*<summary>(.*?)</summary>|</details>", re.S)
+ARCHIVE = "rsgan_np.zip"
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
-def export(path: Path, folder: Path) -> Path:
-    cells, prose, drawn = [], "", set()
+# The package is not on PyPI, where its name could be a stranger's: it is installed by its path.
+INSTALL = f"""\
+# Install rsgan_np if it is missing: from the folder that holds this notebook, or from {ARCHIVE}.
+import importlib.util
+import subprocess
+import sys
+from pathlib import Path
+
+if not getattr(importlib.util.find_spec("rsgan_np"), "origin", None):
+    here = Path.cwd()
+    sources = [path for path in (here, *here.parents) if (path / "rsgan_np/check.py").exists()]
+    sources += here.glob("{ARCHIVE}")
+    if not sources:
+        raise RuntimeError(f"Put {ARCHIVE}, from the course's site, in {{here}}, and try again.")
+    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", sources[0]], check=True)
+    importlib.invalidate_caches()"""
+HOW_TO_ANSWER = """\
+### Your answers
+
+Run the next two cells. Then write each answer in its cell, with any helper or import that it needs,
+and run that cell to have it marked. The answer is saved in `my_exercises/`, where later lessons and
+the command above find it."""
+
+
+def export(path: Path, folder: Path, back: str = "") -> Path:
+    """Links lead `back` to the lessons' folder: by default, to where it is now."""
+    back = back or Path(os.path.relpath(path.parent, folder)).as_posix()
+    cells, prose, drawn, folded = [code_cell(INSTALL)], "", set(), False
+    exercises = exercise_cells(int(path.name[:2]))
     for block in read(path):
         if block.runs:
-            cells += [markdown_cell(prose, drawn, path, folder), code_cell(block, path)]
+            cells += [markdown_cell(prose, drawn, path, back), lesson_cell(block, path, folded)]
             # A cell that may be skipped leaves its results in the text, where they always show.
             prose = f"```text\n{block.output}```\n" if block.needs and block.output else ""
             drawn.add("" if block.needs else block.options.get("figure", ""))
@@ -32,7 +63,11 @@ def export(path: Path, folder: Path) -> Path:
             prose += f"$$\n{block.text}$$\n"
         else:
             prose += str(Block(block.text, block.language))
-    cells.append(markdown_cell(prose, drawn, path, folder))
+            if tags := re.findall("</?details>", block.text):
+                folded = tags[-1] == "<details>"
+    prose, ending = re.split(r"^(?=## Further reading$)|\Z", prose, maxsplit=1, flags=re.M)
+    cells += [markdown_cell(f"{prose}\n{HOW_TO_ANSWER}", drawn, path, back), *exercises]
+    cells.append(markdown_cell(ending, drawn, path, back))
     cells = [{"id": f"c{k}", "metadata": {}, **c} for k, c in enumerate(cells) if c["source"]]
     book = {"cells": cells, "metadata": {"kernelspec": KERNEL}, "nbformat": 4, "nbformat_minor": 5}
     target = folder / f"{path.stem}.ipynb"
@@ -40,25 +75,34 @@ def export(path: Path, folder: Path) -> Path:
     return target
 
 
+def exercise_cells(lesson: int) -> list[dict[str, Any]]:
+    start = f"from rsgan_np.exercises.notebook import Answers\n\nanswers = Answers({lesson})"
+    cells = [code_cell(start)]
+    for name, code in stub_cells(lesson).items():
+        call = "answers.save()" if name == SETUP else f'answers.mark("{name}")'
+        cells.append(code_cell(f"{code}\n\n\n{call}"))
+    return cells
+
+
 def picture(name: str, path: Path) -> dict[str, str]:
     return {"image/png": b64encode((path.parent / "figures" / f"{name}.png").read_bytes()).decode()}
 
 
-def markdown_cell(text: str, drawn: set[str], path: Path, folder: Path) -> dict[str, Any]:
+def markdown_cell(text: str, drawn: set[str], path: Path, back: str) -> dict[str, Any]:
     """Plain dollars for maths, figures attached unless a cell draws them, and working links."""
     text = re.sub(r"\$`(.+?)`\$", r"$\1$", text, flags=re.S)
-    text = re.sub(r"^(<details>.*|</details>)\n", "", text, flags=re.M)
+    # A fold cannot reach across cells: of one that holds a code cell, the summary alone stays.
+    text = re.sub(FOLD, lambda m: m[1] or (f"*{m[2]}*" if m[2] else ""), text)
     attached = {f"{name}.png": picture(name, path) for name in {*IMAGE.findall(text)} - drawn}
     text = IMAGE.sub(
         lambda m: "" if m[1] in drawn else m[0].replace("figures/", "attachment:"), text
     )
-    back = Path(os.path.relpath(path.parent, folder)).as_posix()
-    text = re.sub(r"\]\((?!\d\d-)([\w./-]+\.(?:md|py|pyx)(?:#[\w-]+)?)\)", rf"]({back}/\1)", text)
+    text = re.sub(r"\]\((?!\d\d-)([\w./-]+(?:\.md|\.pyx?|/)(?:#[\w-]+)?)\)", rf"]({back}/\1)", text)
     text = re.sub(r"\]\((\d\d-[\w-]+)\.md(#[\w-]+)?\)", r"](\1.ipynb)", text)
     return {"cell_type": "markdown", "source": text.strip(), "attachments": attached}
 
 
-def code_cell(block: Block, path: Path) -> dict[str, Any]:
+def lesson_cell(block: Block, path: Path, folded: bool) -> dict[str, Any]:
     code = block.text
     outputs: list[dict[str, Any]] = []
     if block.needs:
@@ -72,9 +116,9 @@ def code_cell(block: Block, path: Path) -> dict[str, Any]:
         if "figure" in block.options:
             data = picture(block.options["figure"], path)
             outputs.append({"output_type": "display_data", "data": data, "metadata": {}})
-    return {
-        "cell_type": "code",
-        "source": code.strip(),
-        "execution_count": None,
-        "outputs": outputs,
-    }
+    hidden = {"jupyter": {"source_hidden": True}} if folded else {}
+    return code_cell(code) | {"outputs": outputs, "metadata": hidden}
+
+
+def code_cell(code: str) -> dict[str, Any]:
+    return {"cell_type": "code", "source": code.strip(), "execution_count": None, "outputs": []}
