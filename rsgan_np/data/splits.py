@@ -180,7 +180,8 @@ def from_entries(data: Dataset, held: Array, test: Array, starts: Array) -> Spli
     """`held` and `test` mark entries of the likes. Each user's training ends at `starts` (m,)."""
     unliked = binary(data.known > data.likes)
     other = keep_entries(unliked, times_of(data, unliked) >= starts[pairs_of(unliked)[0]])
-    return Split(*(keep_entries(data.likes, part) for part in (~held, held & ~test, test)), other)
+    train, validation = (keep_entries(data.likes, part) for part in (~held, held & ~test))
+    return Split(train, validation, keep_entries(data.likes, test), other)
 
 
 def split_as_given(data: Dataset, test: Any, validation: Any, seed: int) -> Split:

@@ -2,10 +2,11 @@
 
 import io
 import math
+import textwrap
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import groupby, product
+from itertools import combinations, groupby, product
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,12 @@ from rsgan_np.data.build import as_dataset
 from rsgan_np.data.dataset import Dataset, unknown
 from rsgan_np.data.splits import Split
 from rsgan_np.errors import InputError, whole
+from rsgan_np.evaluation.entrants import label_of, labelled
 from rsgan_np.evaluation.intervals import Interval, over_folds, over_users, student
 from rsgan_np.evaluation.protocol import copy_of
 from rsgan_np.evaluation.runs import Run, run_all
 from rsgan_np.evaluation.tables import latex_table, markdown_table, text_table
-from rsgan_np.evaluation.task import Task, label_of, labelled
+from rsgan_np.evaluation.task import Task
 from rsgan_np.formats import visible, write_csv
 
 FOLDS = 5
@@ -93,7 +95,7 @@ class Comparison:
 
     def table(self, over: str | None = None, digits: int = 4) -> str:
         """Aligned text, with the note under it. This is what `print` shows."""
-        return text_table(*self._cells(over, digits)) + "\n" + self.note(over)
+        return text_table(*self._cells(over, digits)) + "\n" + textwrap.fill(self.note(over), 100)
 
     def markdown(self, over: str | None = None, digits: int = 4) -> str:
         return markdown_table(*self._cells(over, digits), left=2)
@@ -206,6 +208,9 @@ def splits_for(data: Dataset, splits: Any, folds: int | None, task: Task) -> lis
         raise InputError("splits must be what split(data) returns, or a list of those")
     if not all(split.test.nnz and split.train.nnz for split in splits):
         raise InputError("every split needs training pairs and test pairs, and one has none")
+    pairs = (ab for ab in combinations(splits, 2) if ab[0].test.nnz == ab[1].test.nnz)
+    if any(a.test.shape == b.test.shape and not (a.test != b.test).nnz for a, b in pairs):
+        raise InputError("two splits have the same test pairs, so they are not folds. Use seeds")
     return splits
 
 

@@ -75,7 +75,8 @@ def measure(
     rarity = np.log2((data.m + 1) / (fans + 1))
     listed, blocks = {k: np.zeros(data.n + 1, bool) for k in cutoffs}, []  # -1 marks the spare
     for block in batches(users, max(1, PLACES // longest)):
-        top, wanted, values = model.top_items(block, longest, mask), truth[block], {}
+        top, wanted = model.top_items(block, longest, mask), truth[block]
+        values: dict[str, Array] = {}
         for k in cutoffs:
             values |= list_metrics(top, wanted, k) | further_metrics(top, wanted, k, rarity)
             listed[k][top[:, :k]] = True

@@ -12,7 +12,7 @@ from rsgan_np.interface.recommender import Recommender
 
 Space = dict[str, list[Any]]  # setting -> its values
 
-STEPS = 19  # values of a setting, evenly spaced on a log scale, with the model's own in the middle
+STEPS = 21  # values of a setting, evenly spaced on a log scale, with the model's own in the middle
 # Setting -> how many times smaller or larger it is tried. A model has only some of these.
 # Sizes and epochs are left alone, so that every trial costs about the same.
 SPANS = {

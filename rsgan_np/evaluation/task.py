@@ -1,8 +1,8 @@
-"""What `compare` and `tune` need to know of a task, and how they take the models they are given."""
+"""What `compare` and `tune` need to know of a task."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from copy import copy
-from typing import Any, Self
+from typing import Self
 
 from rsgan_np.data.dataset import Dataset, unknown
 from rsgan_np.data.splits import Split, split
@@ -56,33 +56,3 @@ def cutoff_of(metric: str) -> int:
             f"The names are {', '.join(METRICS)}"
         )
     return int(k)
-
-
-def is_one(models: Any) -> bool:
-    return isinstance(models, str) or not isinstance(models, Iterable)
-
-
-def labelled(models: Any, data: Dataset, task: Task) -> dict[str, Recommender]:
-    """Label -> model, from one or a list of names, classes and models, or from a dict of them."""
-    if isinstance(models, Mapping):
-        entries = [(str(label), model) for label, model in models.items()]
-    else:
-        entries = [(label_of(model), model) for model in ([models] if is_one(models) else models)]
-    if not entries:
-        raise InputError("no models are given")
-    found = {}
-    for label, model in entries:
-        if label in found:
-            raise InputError(f"two models are called {label!r}: give a dict of label -> model")
-        if isinstance(model, str):
-            model = task.build(model, data)
-        elif isinstance(model, type) and issubclass(model, Recommender):
-            model = model()
-        if not isinstance(model, Recommender):
-            raise InputError(f"{label} is not a model's name, a Recommender, or such a class")
-        found[label] = model
-    return found
-
-
-def label_of(model: Any) -> str:
-    return model if isinstance(model, str) else getattr(model, "__name__", type(model).__name__)

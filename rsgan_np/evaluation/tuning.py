@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from itertools import product
 from typing import Any
 
@@ -14,29 +14,14 @@ from rsgan_np.data.build import as_dataset
 from rsgan_np.data.dataset import unknown
 from rsgan_np.data.splits import Split
 from rsgan_np.errors import InputError, whole
+from rsgan_np.evaluation.entrants import Tuning, is_one, labelled
 from rsgan_np.evaluation.protocol import copy_of
 from rsgan_np.evaluation.runs import Run, run_all
 from rsgan_np.evaluation.spaces import Space, default_space
-from rsgan_np.evaluation.tables import text_table
-from rsgan_np.evaluation.task import Task, is_one, labelled
+from rsgan_np.evaluation.task import Task
 from rsgan_np.interface.recommender import Recommender
 
 Changes = dict[str, Any]  # setting -> value
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Tuning:
-    model: Recommender  # untrained, with the best settings
-    settings: Changes  # the best values of those that were searched
-    score: float  # on validation; the best of many tries, and so a little flattering
-    trials: list[dict[str, Any]]  # best first: the values, the metric, and any error
-
-    def __repr__(self) -> str:
-        rows = [
-            ["" if x is None else f"{x:.4g}" if isinstance(x, float) else x for x in row.values()]
-            for row in self.trials
-        ]
-        return text_table(list(self.trials[0]), rows)
 
 
 def tune(
@@ -160,4 +145,4 @@ def best_of(
         rows = [row | {"error": None} for row in rows]
         rows += [changes | {metric: None, "error": str(error)} for changes, error in errors]
     settings, score = scored[0]
-    return Tuning(copy_of(model, **settings), settings, score, rows)
+    return Tuning(label, copy_of(model, **settings), settings, score, rows)
