@@ -95,6 +95,7 @@ def test_with_no_validation_pairs_the_last_epoch_is_kept_and_training_runs_once(
 
 def test_checks_are_few_and_on_one_sample_and_everyone_is_ranked_once(monkeypatch):
     monkeypatch.setattr(protocol, "CHECKED_USERS", 50)
+    monkeypatch.setattr(protocol, "CHECKED_SCORES", 1000)
     asked = []
 
     class Counted(BPR):

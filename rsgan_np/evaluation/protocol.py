@@ -18,7 +18,8 @@ from rsgan_np.evaluation.intervals import student
 from rsgan_np.evaluation.metrics import CUTOFFS, Measured, checked_cutoffs, measure
 from rsgan_np.interface.recommender import Progress, Recommender
 
-CHECKS = 5  # validations in a run, spread evenly over its epochs
+CHECKS = 5, 20  # the fewest and the most validations in a run, spread evenly over its epochs
+CHECKED_SCORES = 10**8  # between those, there are as many as this many scores pay for
 CHECKED_USERS = 2000  # where more have a validation pair, the checks rank one sample of them
 
 
@@ -86,11 +87,12 @@ def train_and_check(
     users, history, checks = users_of(split.validation), [], {}
     if len(users) > CHECKED_USERS:
         users = np.sort(np.random.default_rng(0).choice(users, CHECKED_USERS, replace=False))
+    count = int(np.clip(CHECKED_SCORES // max(len(users) * data.n, 1), *CHECKS))
     cutoffs = tuple(sorted({10, *cutoffs}))
     for progress in model.train(split.training_data(data)):
         epoch, values = progress.epoch, dict(progress.values)
         if progress.stage == "train":
-            if epoch % math.ceil(progress.epochs / CHECKS) == 0 or epoch == progress.epochs:
+            if epoch % math.ceil(progress.epochs / count) == 0 or epoch == progress.epochs:
                 checks[epoch] = measure(model, split.validation, split.train, users, cutoffs)
                 if len(users):
                     values["validation_ndcg@10"] = checks[epoch].overall["ndcg@10"]
