@@ -1,14 +1,18 @@
-"""What the commands share: errors as one line, with a non-zero exit."""
+"""What the commands share: flags in messages, errors without a traceback, and safe output."""
 
 import argparse
+import io
 import os
 import re
 import shlex
 import sys
-from collections.abc import Callable
-from typing import Any, NoReturn
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import Any, NoReturn, TextIO
 
 from rsgan_np.errors import InputError, spelling
+from rsgan_np.formats import visible
 
 
 def flag(name: str, value: Any = None) -> str:
@@ -24,12 +28,19 @@ def flag(name: str, value: Any = None) -> str:
 
 
 def quoted(word: str) -> str:
-    """One word of a command, in a form that both a POSIX shell and cmd.exe take where one does."""
+    """One word of a command, in a form that both a POSIX shell and cmd.exe take, if any does."""
     if re.fullmatch(r"[\w@+=:,./-]+", word):
         return word
-    if os.name == "nt":
+    if sys.platform == "win32":
         return '"' + word.replace('"', '""') + '"'
     return shlex.quote(word) if re.search(r'["$`\\!]', word) else f'"{word}"'
+
+
+def path(text: str) -> Path:
+    """The type of a flag that names a file. No shell expands the ~ in --out=~/x."""
+    if not text:
+        raise argparse.ArgumentTypeError("the path is empty")
+    return Path(os.path.expanduser(text))
 
 
 # The decorator of each command's `main`: messages made under it name flags.
@@ -45,15 +56,53 @@ class Parser(argparse.ArgumentParser):
         raise InputError(message)
 
 
+def discard(stream: TextIO) -> None:
+    """Send all that is still written to a broken stream nowhere."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+class Unbreakable:
+    """A stream that goes quiet when its reader goes away."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self.stream = stream
+
+    def write(self, text: str) -> int:
+        try:
+            self.stream.write(text)
+            self.stream.flush()
+        except OSError:
+            discard(self.stream)
+        return len(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.stream, name)
+
+
+@contextmanager
+def outlasting_the_reader() -> Iterator[None]:
+    """For a command whose result is files: a closed pipe, as after `| head`, does not stop it."""
+    out: Any = Unbreakable(sys.stdout or io.StringIO())
+    err: Any = Unbreakable(sys.stderr or io.StringIO())
+    with redirect_stdout(out), redirect_stderr(err):
+        yield
+
+
 def run(main: Callable[[list[str]], int | None]) -> NoReturn:
     """Call a command with the process's arguments, and exit."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # the console may lack a letter of some id
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        sys.exit(main(sys.argv[1:]))
+        status = main(sys.argv[1:])
+        print(end="", flush=True)
+        sys.exit(status)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)
         sys.exit(1)
     except (InputError, OSError) as error:
-        sys.exit(f"error: {error}")
+        sys.exit("\n".join(map(visible, f"error: {error}".split("\n"))))
+    except MemoryError as error:
+        sys.exit(f"error: out of memory; use less data or smaller settings. {error}")
     except KeyboardInterrupt:
         print("interrupted", file=sys.stderr)
         sys.exit(130)

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import Any, TextIO
 from unicodedata import combining, east_asian_width
 
-Row = Sequence[Any]  # of text, numbers, and lists of text
+Row = Sequence[Any]  # of text, numbers, lists of text, and dicts from text to a number
 
 # Control characters, line separators, the marks that reverse text, and halves of characters.
 UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -19,17 +19,22 @@ WIDEST = 48  # a longer cell is printed whole, but does not widen its column
 
 def visible(text: str) -> str:
     """`text` with each control character spelt out, as in \\x1b."""
-    return UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+    return text if text.isprintable() else UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def table_cell(value: Any) -> str:
-    if isinstance(value, list):
+    if isinstance(value, list | dict):
+        first = [*islice(value, LISTED)]
+        if isinstance(value, dict):
+            first = [f"{name} ({value[name]:.3f})" for name in first]
         more = f" and {len(value) - LISTED} more" if len(value) > LISTED else ""
-        value = ", ".join(value[:LISTED]) + more or "-"
+        value = ", ".join(first) + more or "-"
     return f"{value:.4f}" if isinstance(value, float) else visible(str(value))
 
 
 def screen_width(text: str) -> int:
+    if text.isascii():
+        return len(text)
     return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
 
 
@@ -50,6 +55,8 @@ def csv_cell(value: Any) -> Any:
     """A leading apostrophe makes a spreadsheet show a formula instead of running it."""
     if isinstance(value, int | float):
         return value
+    if isinstance(value, dict):
+        value = [f"{name}: {number:.6g}" for name, number in value.items()]
     text = visible(" | ".join(value) if isinstance(value, list) else value)
     return "'" + text if FORMULA.match(text) else text
 

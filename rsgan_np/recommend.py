@@ -1,71 +1,109 @@
-"""Recommend from a saved model: to one user, to everyone, or to a newcomer."""
+"""Recommend from a saved model: to some users, to everyone, or to a newcomer."""
 
 import argparse
 import io
 import sys
 from pathlib import Path
 
-import numpy as np
-
 from rsgan_np import cli, evidence
 from rsgan_np.errors import InputError
-from rsgan_np.formats import WRITERS
+from rsgan_np.files import atomic
+from rsgan_np.formats import WRITERS, visible
 from rsgan_np.interface.recommender import Recommender
 from rsgan_np.serving import store
 
 
 def parse(argv: list[str]) -> argparse.Namespace:
     parser = cli.Parser("recommend", __doc__, usage="%(prog)s RUN_DIR [options]")
+    repeated: dict = {"action": "append", "default": []}
+    several: dict = {"action": "extend", "nargs": "+", "default": []}
     add = parser.add_argument
-    add("run", type=Path, metavar="RUN_DIR", help="a folder that train wrote, or a model.npz")
-    add("--user", metavar="ID", help="recommend to this user")
-    add("--show-friends", action="store_true", help="with --user: their generated friends instead")
+    add("run", type=cli.path, metavar="RUN_DIR", help="a folder that train wrote, or a model.npz")
+
+    add = parser.add_argument_group("what to list").add_argument
+    add("--user", metavar="ID", help="recommend to this user; may be repeated", **repeated)
     add("--all", action="store_true", help="recommend to every user")
-    several: dict = {"nargs": "+", "action": "extend", "default": []}
+    add("--show-friends", action="store_true", help="list the users' generated friends instead")
     add("--likes", metavar="ITEM", help="a newcomer's items, by id or name", **several)
     add("--knows", metavar="USER", help="a newcomer's friends", **several)
+    add("--similar", metavar="ITEM", help="the items nearest to this; may be repeated", **repeated)
+    add("--among", metavar="ITEM", help="recommend only these items", **several)
     add("-k", type=int, default=10, help="the length of each list (default: 10)")
-    add("--format", choices=WRITERS, default="table", help="default: table")
+
+    add = parser.add_argument_group("output").add_argument
+    add("--format", choices=WRITERS, help="default: table; with --out, csv or, for .json, json")
+    add("--out", type=cli.path, metavar="FILE", help="write to a file, which Excel opens if CSV")
+    add("--overwrite", action="store_true", help="replace the file --out if it exists")
+
     args = parser.parse_args(argv)
-    if args.show_friends and args.user is None:
-        raise InputError("--show-friends needs --user ID")
-    if (args.user is not None) + args.all + bool(args.likes or args.knows) != 1:
+    if args.show_friends and not (args.user or args.all):
+        raise InputError("--show-friends needs --user ID or --all")
+    if sum(map(bool, (args.user, args.all, args.likes + args.knows, args.similar))) != 1:
         raise InputError(
-            "give one of: --user ID; --all; or, for a newcomer, --likes and/or --knows"
+            "give one of: --user ID; --all; --similar ITEM; or, for a newcomer, --likes and/or "
+            "--knows"
         )
-    if args.k < 1:
-        raise InputError(f"-k must be 1 or more, not {args.k}")
+    if args.among and (args.show_friends or args.similar):
+        raise InputError("--among limits recommended items, not --show-friends or --similar")
+    if args.out:
+        check_out(args.out, args.overwrite)
+        args.format = args.format or ("json" if args.out.suffix.lower() == ".json" else "csv")
+    args.format = args.format or "table"
     return args
 
 
+def check_out(out: Path, overwrite: bool) -> None:
+    if out.suffix.lower() in (".npz", ".xls", ".xlsx"):
+        raise InputError(
+            f"--out writes text, not {out.suffix}: name a .csv file, which Excel opens"
+        )
+    if out.is_file() and out.stat().st_size and not overwrite:
+        raise InputError(f"{out} exists: choose another --out, or add --overwrite")
+
+
 def answer(model: Recommender, args: argparse.Namespace) -> evidence.Listing:
-    if args.all:
-        return evidence.user_lists(model, np.arange(model.data.m), args.k)
-    if args.user is None:
-        return evidence.newcomer_list(model, args.likes, args.knows, args.k)
-    user = model.data.find_user(args.user)
+    users, among = model.data.user_ids if args.all else args.user, args.among or None
+    if args.similar:
+        return evidence.similar_list(model, args.similar, args.k)
+    if args.likes or args.knows:
+        return evidence.newcomer_list(model, args.likes, args.knows, args.k, among)
     if args.show_friends:
-        return evidence.friend_list(model, user, args.k)
-    return evidence.user_lists(model, np.array([user]), args.k)
+        return evidence.friend_list(model, users, args.k)
+    return evidence.user_lists(model, users, args.k, among)
+
+
+def warn_of_held_out(model: Recommender) -> None:
+    liked = [pairs.nnz for part, pairs in model.held_out.items() if part != "other"]
+    if count := sum(liked) + model.held_out_count:
+        print(
+            f"warning: this run left {count:,} of {count + model.data.likes.nnz:,} likes out of "
+            "training; for real use, train with --save all, or with --test-share 0 --refit",
+            file=sys.stderr,
+        )
+
+
+def show(listing: evidence.Listing, form: str, out: Path | None) -> None:
+    if out:
+        # Excel takes CSV for UTF-8 only if it starts with a byte-order mark.
+        encoding = "utf-8-sig" if form == "csv" else "utf-8"
+        with atomic(out) as draft, draft.open("w", encoding=encoding) as file:
+            WRITERS[form](listing.columns, listing.rows, file)
+        print(f"wrote {visible(str(out))}")
+        return
+    if form == "csv" and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale
+    WRITERS[form](listing.columns, listing.rows, sys.stdout)
+    if form == "table" and listing.note:
+        print(f"\n{listing.note}")
 
 
 @cli.command
 def main(argv: list[str]) -> None:
     args = parse(argv)
-    model, held_out = store.load_run(args.run)
+    model = store.load(args.run)
     listing = answer(model, args)
-    if held_out:
-        print(
-            f"warning: this run left {held_out:,} of {held_out + model.data.likes.nnz:,} likes out "
-            "of training; for real use, train with --test-share 0 --refit",
-            file=sys.stderr,
-        )
-    if isinstance(sys.stdout, io.TextIOWrapper):  # CSV is UTF-8 whatever the locale
-        encoding = "utf-8" if args.format == "csv" else None
-        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
-    WRITERS[args.format](listing.columns, listing.rows, sys.stdout)
-    if args.format == "table" and listing.note:
-        print(f"\n{listing.note}")
+    warn_of_held_out(model)
+    show(listing, args.format, args.out)
 
 
 if __name__ == "__main__":

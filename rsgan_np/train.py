@@ -2,28 +2,32 @@
 
 import argparse
 import json
-import shlex
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, fields
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
 from rsgan_np import backend, cli, registry
-from rsgan_np.baselines.popular import Popular
 from rsgan_np.cli import flag
-from rsgan_np.data.splits import split_pairs
+from rsgan_np.data import splits
+from rsgan_np.data.dataset import Dataset
 from rsgan_np.data_flags import add_data_flags, load_data
 from rsgan_np.errors import InputError
-from rsgan_np.evaluation.plots import learning_curve
-from rsgan_np.evaluation.protocol import Watcher, run_protocol
+from rsgan_np.evaluation.protocol import Result, Watcher, run_protocol, train_until
 from rsgan_np.formats import visible
 from rsgan_np.interface.recommender import Progress, Recommender
 from rsgan_np.model.settings import PRESETS
 from rsgan_np.registry import build_model
-from rsgan_np.serving import runs, store
+from rsgan_np.serving import runs
+from rsgan_np.serving.painter import Painter
+
+BASELINE = "popular"  # measured beside every model
+COLUMNS = [f"{name}@{k}" for k in (10, 20) for name in ("precision", "recall", "ndcg")]
 
 
 def parse(argv: list[str]) -> tuple[argparse.Namespace, Recommender]:
@@ -38,10 +42,18 @@ def parse(argv: list[str]) -> tuple[argparse.Namespace, Recommender]:
     add_data_flags(parser)
 
     add = parser.add_argument_group("protocol and output").add_argument
+    add("--split", choices=splits.WAYS, help="default: given with --test, and otherwise random")
     add("--fold", type=int, default=0, help="which share of the pairs is test (default: 0)")
     add("--test-share", type=float, default=0.2, metavar="X", help="default: 0.2")
+    add("--last", type=int, default=1, metavar="N", help="each user's test likes, for --split last")
     add("--refit", action="store_true", help="train again, on training plus validation pairs")
-    add("--out", type=Path, metavar="DIR", help="default: a new folder under runs/")
+    add(
+        "--save",
+        choices=("all", "measured"),
+        help="the model to save: one trained again on all pairs (the default for your own files "
+        "without --test), or the one that was measured",
+    )
+    add("--out", type=cli.path, metavar="DIR", help="default: a new folder under runs/")
     add("--overwrite", action="store_true", help="replace an earlier run in --out")
 
     add = parser.add_argument_group(f"settings of {chosen.model}").add_argument
@@ -99,54 +111,91 @@ def progress_bars() -> Iterator[Watcher]:
 
 def table(rows: dict[str, dict[str, float]]) -> str:
     """One line for each model, one column for each metric."""
-    lines = [f"{'test':<16}" + "".join(f"{metric:>14}" for metric in rows["popular"])]
+    width = max(16, *map(len, rows))
+    lines = ["test".ljust(width) + "".join(f"{metric:>14}" for metric in COLUMNS)]
     for name, metrics in rows.items():
-        lines.append(f"{name:<16}" + "".join(f"{value:>14.4f}" for value in metrics.values()))
+        lines.append(name.ljust(width) + "".join(f"{metrics[x]:>14.4f}" for x in COLUMNS))
     return "\n".join(lines)
 
 
+def divide(data: Dataset, args: argparse.Namespace, seed: int) -> splits.Split:
+    """The split that the flags ask for."""
+    options = {name: getattr(args, name) for name in ("fold", "test_share", "last")}
+    return splits.split(data, args.split, seed=seed, **options)
+
+
+def model_to_save(result: Result, data: Dataset, args: argparse.Namespace) -> Recommender:
+    """Whoever brings their own files wants recommendations, and so a model that saw every pair."""
+    everything = args.save == "all" if args.save else not (args.dataset or data.given)
+    if not everything or not any(pairs.nnz for pairs in result.model.held_out.values()):
+        return result.model
+    print(f"\ntraining again, on all {data.likes.nnz:,} likes")
+    with progress_bars() as watch:
+        return train_until(result.model, data, result.epoch, watch)
+
+
+def record(result: Result, data: Dataset, args: argparse.Namespace, **more: Any) -> bytes:
+    """The content of metrics.json."""
+    variant = registry.VARIANTS.get(args.model, ("", {}))[1]
+    metrics = {
+        "dataset": data.name,
+        "model": args.model,
+        "preset": variant.get("preset", args.preset),
+        "split": args.split or ("given" if data.given else "random"),
+        **{name: getattr(args, name) for name in ("min_rating", "fold", "test_share", "last")},
+        "refit": args.refit,
+        "seed": result.model.settings.seed,
+        "backend": backend.NAME,
+        "settings": asdict(result.model.settings),
+        **more,
+        **{name: getattr(result, name) for name in ("epoch", "seconds", "validation", "test")},
+        "history": result.history,
+    }
+    return (json.dumps(metrics, indent=1) + "\n").encode()
+
+
+def next_command(out: Path, data: Dataset) -> str:
+    """A command to try. Its user is one whose id every shell and console takes as it is."""
+    plain = (user for user in data.user_ids if user.isascii() and cli.quoted(user) == user)
+    question = next((f"--user={user}" for user in plain), "--all -k 3")
+    folder = cli.quoted(str(out.absolute() if str(out).startswith("-") else out))
+    return f"python -m rsgan_np.recommend {folder} {question}"
+
+
 @cli.command
+@cli.outlasting_the_reader()
 def main(argv: list[str]) -> None:
     args, model = parse(argv)
     runs.check_folder(args.out, args.overwrite)
-    data = load_data(args)
-    split = split_pairs(data.likes, args.fold, args.test_share, model.settings.seed)
-    sizes = {part: getattr(split, part).nnz for part in ("train", "validation", "test")}
-    print(*map(visible, (*data.report, str(data))), sep="\n")
-    print("split:", ", ".join(f"{size:,} {part}" for part, size in sizes.items()))
-    print(f"back end: {backend.NAME}", flush=True)
-
-    with progress_bars() as watch:
-        result = run_protocol(model, data, split, args.refit, watch)
-    popular = run_protocol(Popular(), data, split, args.refit)
     label = args.model + (f" ({args.preset})" if args.model == "rsgan" else "")
-    print(f"kept epoch {result.epoch}; trained in {result.seconds:.1f} s\n")
-    print(table({"popular": popular.test, label: result.test}) if result.test else "no test pairs")
+    with Painter() as painter:
+        data = load_data(args)
+        split = divide(data, args, model.settings.seed)
+        sizes = {part: getattr(split, part).nnz for part in ("train", "validation", "test")}
+        print(*map(visible, (*data.report, str(data))), sep="\n")
+        print("split:", ", ".join(f"{size:,} {part}" for part, size in sizes.items()))
+        print(f"back end: {backend.NAME}")
 
-    metrics = {
-        "dataset": data.name,
-        **{name: getattr(args, name) for name in ("model", "preset", "min_rating")},
-        **{name: getattr(args, name) for name in ("fold", "test_share", "refit")},
-        "seed": model.settings.seed,
-        "backend": backend.NAME,
-        "settings": asdict(result.model.settings),
-        "pairs": sizes,
-        "epoch": result.epoch,
-        "seconds": result.seconds,
-        "validation": result.validation,
-        "test": result.test,
-        "popular": popular.test,
-        "history": result.history,
-    }
-    out = args.out or runs.new_folder(f"{args.dataset or 'own'}-{args.model}")
-    with runs.staging(out, args.overwrite) as folder:
-        held_out = data.likes.nnz - result.model.data.likes.nnz
-        store.save(result.model, folder, held_out)
-        (folder / "metrics.json").write_text(json.dumps(metrics, indent=1) + "\n")
-        title = f"{label} on {data.name}"
-        learning_curve(result.history, result.epoch, title, folder / "learning_curve.png")
-    example = shlex.join([str(out), f"--user={data.user_ids[0]}"])
-    print(f"\nwrote {out}\ntry: python -m rsgan_np.recommend {visible(example)}")
+        with progress_bars() as watch:
+            result = run_protocol(model, data, split, args.refit, watch)
+        painter.order(result.history, result.epoch, f"{label} on {visible(data.name)}")
+        baseline = run_protocol(build_model(BASELINE), data, split, args.refit).test
+        print(f"kept epoch {result.epoch}; trained in {result.seconds:.1f} s\n")
+        print(table({BASELINE: baseline, label: result.test}) if result.test else "no test pairs")
+        saved = model_to_save(result, data, args)
+        curve = painter.collect()
+
+    trained_on = saved.data.likes.nnz
+    more = {"pairs": sizes, "saved_model_pairs": trained_on, BASELINE: baseline}
+    files = {"metrics.json": record(result, data, args, **more)}
+    if curve:
+        files["learning_curve.png"] = curve
+    else:
+        print("warning: no learning curve: check that matplotlib imports", file=sys.stderr)
+    name = f"{args.dataset or 'own'}-{args.model}"
+    out = runs.write_run(args.out, args.overwrite, name, saved, files)
+    print(f"\nthe saved model was trained on {trained_on:,} of {data.likes.nnz:,} likes")
+    print(visible(f"wrote {out}"), visible(f"try: {next_command(out, data)}"), sep="\n")
 
 
 if __name__ == "__main__":

@@ -67,6 +67,7 @@ def test_scores_are_repeatable_and_need_only_what_is_saved(name, data):
     model, twin, users = brief(name).fit(data), brief(name), np.int32([7, 2])
     again = brief(name).fit(data)
     twin.settings, twin.data, twin.params = again.settings, data, deepcopy(again.params)
+    twin.idle = again.idle
     assert all(type(value) is np.ndarray for value in model.params.values())
     scores = model.scores(users)
     assert (scores.shape, scores.dtype, scores.flags.c_contiguous) == ((2, data.n), "f4", True)
@@ -88,7 +89,7 @@ def test_degenerate_data(name, case):
     + [("neumf", "network_rate")],
 )
 def test_divergence_names_the_rate(name, rate, data):
-    with pytest.raises(InputError, match=f"diverged: lower .*--{rate.replace('_', '-')}"):
+    with pytest.raises(InputError, match=f"diverged: lower .*{rate.replace('_', '.')}"):
         brief(name, **{rate: 1e9}).fit(data)
 
 
@@ -197,7 +198,8 @@ def test_ease_is_ridge_regression_on_the_other_columns(shape):
     for item in 0, 3, shape[1] - 1:
         others = np.delete(X, item, axis=1)
         w = np.linalg.solve(others.T @ others + 5 * np.eye(shape[1] - 1), others.T @ X[:, item])
-        np.testing.assert_allclose(scores[:, item], others @ w, atol=1e-3)
+        expected = np.where(X.any(axis=1), others @ w, X[:, item].mean())  # no likes: the popular
+        np.testing.assert_allclose(scores[:, item], expected, atol=1e-3)
 
 
 def test_ease_refuses_a_large_system(monkeypatch):

@@ -108,12 +108,43 @@ def test_all_as_csv_and_json_agree(run, ask, rows):
     assert [(line[2], float(line[3])) for line in lines] == exact
 
 
+def test_several_users_some_items_and_everyones_friends(run, rows):
+    both = rows(run, "--user", "u7", "--user", "u2", "-k", 2)
+    assert [r["user"] for r in both] == ["u7", "u7", "u2", "u2"]
+    wanted = both[1]["item"], both[0]["name"]
+    assert [r["item"] for r in rows(run, "--user", "u7", "--among", *wanted)] == [
+        r["item"] for r in both[:2]
+    ]
+    everyone = rows(run, "--all", "--show-friends", "-k", 1)
+    assert [r["user"] for r in everyone] == TOY.user_ids
+    assert everyone[9]["friend"] == rows(run, "--user", "u9", "--show-friends")[0]["friend"]
+
+
+def test_similar_items(run, rows):
+    got = rows(run, "--similar", "blues 3", "-k", 3)
+    assert [(r["item"], r["score"]) for r in got] == load(run).similar_items("i3", 3)
+    assert {r["similar_to"] for r in got} == {"i3"}
+
+
+def test_a_file_for_excel_never_replaces_another_unasked(odd, ask, tmp_path):
+    out = tmp_path / "lists.csv"
+    printed = ask(odd, "--all", "--format", "csv").out
+    ask(odd, "--all", "--out", out)
+    assert out.read_bytes() == b"\xef\xbb\xbf" + printed.encode() and "Björk" in printed
+    with pytest.raises(InputError, match="--overwrite"):
+        ask(odd, "--user", "@bob", "--out", out)
+    ask(odd, "--user", "@bob", "--out", out, "--overwrite")
+    assert "Björk" not in out.read_text("utf-8")
+    ask(odd, "--all", "--out", tmp_path / "lists.json")
+    assert len(json.loads((tmp_path / "lists.json").read_text())) == len(NAMES) + 1
+
+
 def test_all_streams_in_blocks(run):
     model, scored = load(run), []
     scores = model.scores
     model.scores = lambda users: scored.extend(users) or scores(users)
-    next(evidence.user_lists(model, np.arange(TOY.m), 1).rows)
-    assert 0 < len(scored) < TOY.m
+    next(evidence.user_lists(model, TOY.user_ids * 10, 1).rows)
+    assert 0 < len(scored) < 10 * TOY.m
 
 
 def test_the_warning_is_one_line_and_only_when_pairs_were_left_out(run, odd, ask):
@@ -153,8 +184,11 @@ def test_finding_items(odd):
         ([], "give one of"),
         (["--all", "--user", "u1"], "give one of"),
         (["--user", "u1", "--likes", "i1"], "give one of"),
-        (["--all", "--show-friends"], "needs --user"),
-        (["--all", "-k", "0"], "-k must be 1 or more"),
+        (["--likes", "i1", "--show-friends"], "needs --user"),
+        (["--similar", "i1", "--among", "i2"], "--among"),
+        (["--user", "u1", "--user", "nobody"], "no user 'nobody'"),
+        (["--all", "--out", "lists.xlsx"], "name a .csv"),
+        (["--all", "-k", "0"], "-k must be a whole number, 1 or more"),
         (["--all", "--fromat", "csv"], "--fromat"),
     ],
 )

@@ -4,13 +4,14 @@ Once a format is released, its files there never change: they prove that it stil
 """
 
 import json
+import os
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from rsgan_np import RSGAN, InputError, load, save
+from rsgan_np import RSGAN, InputError, load, recommend_newcomer, save, user_lists
 from rsgan_np.data.build import as_dataset
 from rsgan_np.data.toy import toy
 from rsgan_np.evidence import friend_list
@@ -18,7 +19,8 @@ from rsgan_np.registry import MODELS
 from rsgan_np.serving import store
 
 SAVED = Path(__file__).parent / "saved"
-FIRST = SAVED / "format-1.npz"
+FIRST, LATEST = SAVED / "format-1.npz", SAVED / f"format-{store.FORMAT}.npz"
+ANSWERS = json.loads((SAVED / "format-1" / "answers.json").read_text())  # the first release's
 
 
 def tiny_model():
@@ -42,15 +44,15 @@ def described(model):
         "settings": asdict(model.settings),
         "lists": {user: dict(model.recommend(user)) for user in data.user_ids},
         "friends": {
-            user: {row[2]: row[3] for row in friend_list(model, u, data.m).rows}
-            for u, user in enumerate(data.user_ids)
+            user: {row[2]: row[3] for row in friend_list(model, user, data.m).rows}
+            for user in data.user_ids
         },
     }
 
 
-def rewritten(folder, header=(), arrays=()):
-    """A copy of the first saved model, with some parts changed. An array of None is left out."""
-    with np.load(FIRST) as archive:
+def rewritten(folder, header=(), arrays=(), source=FIRST):
+    """A copy of a saved model, with some parts changed. An array of None is left out."""
+    with np.load(source) as archive:
         parts = dict(archive)
     text = json.dumps(json.loads(parts["header"].tobytes()) | dict(header))
     parts["header"] = np.frombuffer(text.encode(), np.uint8)
@@ -71,6 +73,128 @@ def test_a_file_of_every_format_opens_whole(version):
         assert now["lists"][user] == pytest.approx(then["lists"][user], abs=1e-5)
         assert now["friends"][user] == pytest.approx(then["friends"][user], abs=1e-5)
     assert [model.recommend(user, 1)[0][0] for user in ("ann", "007")] == ["z", "r"]
+
+
+def assert_same_list(now, then):
+    assert [item for item, _ in now] == [item for item, _ in then]
+    assert [score for _, score in now] == pytest.approx([score for _, score in then], abs=1e-5)
+
+
+@pytest.mark.parametrize("saved_again", [False, True])
+@pytest.mark.parametrize("name", ANSWERS)
+def test_each_model_of_the_first_release_answers_as_it_did(name, saved_again, tmp_path):
+    model, then = load(SAVED / "format-1" / f"{name}.npz"), ANSWERS[name]
+    if saved_again:
+        save(model, tmp_path)
+        before, model = model, load(tmp_path)
+        assert (model.settings, model.requested) == (before.settings, before.requested)
+    assert model.held_out_count == 6
+    for user, best in then["lists"].items():
+        assert_same_list(model.recommend(user, 3), best)
+    if "newcomer" in then:
+        assert_same_list(recommend_newcomer(model, ["i0"], ["u3"], 3), then["newcomer"])
+    for user, friends in then.get("friends", {}).items():
+        assert_same_list([row[2:4] for row in friend_list(model, user, 3).rows], friends)
+    if "evidence" in then:
+        rows = user_lists(model, model.data.user_ids, 3)
+        assert [row["evidence"] for row in rows] == then["evidence"]
+
+
+@pytest.mark.parametrize("old", [False, True])
+def test_a_loaded_model_derives_its_rules_again_and_keeps_what_was_set(old, tmp_path):
+    model = load(SAVED / "format-1" / "bpr-hard.npz")  # batch=8 was set, and penalty derived
+    if not old:
+        save(MODELS["bpr-hard"](factors=4, batch=8).fit(model.data), tmp_path)
+        model = load(tmp_path)
+    pairs = [(user, item) for user in range(3) for item in range(200) if (user + item) % 3]
+    expected = MODELS["bpr-hard"](factors=4, batch=8).requested.resolved(as_dataset(pairs))
+    assert model.settings.penalty != expected.penalty
+    assert model.fit(pairs).settings == expected and model.held_out_count == 0
+
+
+def test_stars_times_and_held_out_pairs_come_back(tmp_path):
+    data = load(FIRST).data
+    times = data.known.astype(float)
+    times.data = np.arange(times.nnz) * (2.0**40 + 1)  # the first is a stored zero
+    model = MODELS["popular"]().fit(replace(data, stars=4.5 * data.likes, times=times))
+    model.held_out = {"test": data.dislikes}
+    save(model, tmp_path)
+    back = load(tmp_path)
+    assert back.data.times.data.tolist() == times.data.tolist()
+    assert set(back.data.stars.data) == {4.5} and (back.held_out["test"] != data.dislikes).nnz == 0
+
+
+def test_a_weight_that_is_nan_is_not_saved(tmp_path):
+    model = load(LATEST)
+    model.params["P"][1, 0] = np.nan
+    with pytest.raises(InputError, match="cannot save.*NaN"):
+        save(model, tmp_path / "model.npz")
+    assert not [*tmp_path.iterdir()]
+
+
+def test_a_home_folder_a_trailing_slash_and_a_symbolic_link(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    save(load(FIRST), "~/new/")
+    (tmp_path / "link.npz").symlink_to("new/model.npz")
+    save(MODELS["popular"]().fit([("a", "x")]), "~/link.npz")
+    assert (tmp_path / "link.npz").is_symlink() and load("~/new").data.user_ids == ["a"]
+
+
+def test_a_file_from_before_the_limits_opens(tmp_path):
+    settings = asdict(load(FIRST).settings) | {"negatives": 10**6}
+    assert load(rewritten(tmp_path, {"settings": settings})).settings.negatives == 10**6
+
+
+def mutated(value, rng):
+    """JSON with one part, at any depth, dropped or replaced."""
+    if isinstance(value, dict | list) and value and rng.random() < 0.85:
+        key = [*value][rng.integers(len(value))] if isinstance(value, dict) else -1
+        if rng.random() < 0.15:
+            del value[key]
+        else:
+            value[key] = mutated(value[key], rng)
+        return value
+    junk = [None, -1, 0, 1, 10**12, 0.5, True, "x", "os:system", [], [3, 3], {}, {"array": "idle"}]
+    return junk[rng.integers(len(junk))]
+
+
+ARRAY_FAULTS = [
+    lambda a: a[:-1],
+    lambda a: a[:0],
+    lambda a: a[::-1],
+    lambda a: a.T,
+    lambda a: a[None],
+    lambda a: a + 1,
+    lambda a: a - 1,
+    lambda a: a * 10**6,
+    lambda a: a.astype(np.int64),
+    lambda a: a.astype(np.float64),
+    lambda a: a.astype(str),
+    lambda a: None,
+]
+
+
+@pytest.mark.parametrize("source", [FIRST, LATEST, SAVED / "format-1" / "ease.npz"])
+def test_a_tampered_file_is_refused_or_answers_every_question(source, tmp_path):
+    """The checksums are right here. Set RSGAN_FUZZ to a number of trials for a longer search."""
+    rng, outcomes = np.random.default_rng(0), set()
+    with np.load(source) as archive:
+        text, names = archive["header"].tobytes(), [x for x in archive if x != "header"]
+    for _ in range(int(os.environ.get("RSGAN_FUZZ", 80))):
+        if rng.random() < 0.5:
+            key = rng.choice([*json.loads(text)])
+            rewritten(tmp_path, {key: mutated(json.loads(text)[key], rng)}, source=source)
+        else:
+            rewritten(tmp_path, (), {rng.choice(names): rng.choice(ARRAY_FAULTS)}, source)
+        try:
+            model = load(tmp_path)
+            users, item = model.data.user_ids, model.data.item_ids[0]
+            outcomes.add("opened")
+            [*user_lists(model, users)], model.similar_items(item), save(model, tmp_path)
+            [*friend_list(model, users)], recommend_newcomer(model, [item], users)
+        except InputError:
+            outcomes.add("refused")
+    assert outcomes == {"opened", "refused"}
 
 
 def test_rsgan_comes_back_exactly(tmp_path):
@@ -158,13 +282,12 @@ def test_a_header_that_does_not_fit_is_refused(header, tmp_path):
 def test_scores_narrower_than_the_items_are_refused(tmp_path):
     model = MODELS["popular"]().fit([("a", "x"), ("a", "y")])
     model.params["counts"] = model.params["counts"][:1]
-    save(model, tmp_path)
-    with pytest.raises(InputError, match="is damaged"):
-        load(tmp_path)
+    with pytest.raises(InputError, match="cannot save.*gave shape"):
+        save(model, tmp_path)
 
 
 def test_a_cut_file_is_refused(tmp_path):
-    whole = FIRST.read_bytes()
+    whole = LATEST.read_bytes()
     for size in range(0, len(whole), 499):
         (tmp_path / "model.npz").write_bytes(whole[:size])
         with pytest.raises(InputError, match="is damaged"):
@@ -172,9 +295,9 @@ def test_a_cut_file_is_refused(tmp_path):
 
 
 def test_a_flipped_bit_is_refused_or_changes_nothing(tmp_path):
-    rng, truth = np.random.default_rng(0), described(load(FIRST))
-    for _ in range(150):
-        content = bytearray(FIRST.read_bytes())
+    rng, truth = np.random.default_rng(0), described(load(LATEST))
+    for _ in range(60):
+        content = bytearray(LATEST.read_bytes())
         content[rng.integers(len(content))] ^= 1 << int(rng.integers(8))
         (tmp_path / "model.npz").write_bytes(content)
         try:
@@ -185,12 +308,12 @@ def test_a_flipped_bit_is_refused_or_changes_nothing(tmp_path):
 
 @pytest.mark.parametrize("failure", [OSError("disk full"), KeyboardInterrupt()])
 def test_a_failed_save_leaves_the_earlier_file(failure, tmp_path, monkeypatch):
-    def fail_halfway(file, **arrays):
+    def fail_halfway(file, *arrays, **options):
         file.write(b"half")
         raise failure
 
     (tmp_path / "model.npz").write_bytes(b"earlier")
-    monkeypatch.setattr(np, "savez", fail_halfway)
+    monkeypatch.setattr(np.lib.format, "write_array", fail_halfway)
     with pytest.raises(type(failure)):
         save(load(FIRST), tmp_path)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"earlier"]

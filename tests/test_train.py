@@ -6,19 +6,19 @@ import re
 import subprocess
 import sys
 import tracemalloc
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from matplotlib.image import imread
 
-from rsgan_np import InputError, cli, load, train
+from rsgan_np import InputError, cli, evaluate, load, recommend, train
 from rsgan_np.cli import flag
 from rsgan_np.data.toy import toy
 from rsgan_np.model.rsgan import MAX_USERS
 from rsgan_np.registry import MODELS
-from rsgan_np.serving import runs, store
+from rsgan_np.serving import painter, runs
 
 QUICK = "toy --epochs 3 --pretrain-epochs 2 --seed-passes 1"
 METRICS = {f"{name}@{k}" for name in ("precision", "recall", "ndcg") for k in (10, 20)}
@@ -80,22 +80,73 @@ def test_an_earlier_run_is_replaced_only_when_asked(capsys):
     assert metrics_in("out")["fold"] == 1 and contents("out")["notes.txt"] == b"mine"
 
 
-def test_a_run_that_finished_meanwhile_is_not_replaced():
-    with pytest.raises(InputError, match="earlier run"), runs.staging(Path("out"), False) as folder:
-        (folder / "metrics.json").write_text("second")
-        Path("out/metrics.json").write_text("first")
-    assert contents("out") == {"metrics.json": b"first"}
+def test_a_run_that_finished_meanwhile_is_not_replaced_and_both_are_kept():
+    run("toy --model popular --out out")
+    first = contents("out")
+    second = runs.write_run(Path("out"), False, "x", load("out"), {"metrics.json": b"second"})
+    assert second.parent == Path("out") and contents(second)["metrics.json"] == b"second"
+    assert all(Path("out", name).read_bytes() == first[name] for name in first)
+    assert load(second).recommend("u0")
+
+
+def test_a_curve_that_cannot_be_drawn_does_not_cost_the_model(monkeypatch, capsys):
+    run("toy --model popular --out out")
+    monkeypatch.setattr(painter, "PROGRAM", "raise ImportError")
+    run("toy --model popular --out out --overwrite")
+    assert contents("out").keys() == {"model.npz", "metrics.json"}
+    assert "no learning curve" in capsys.readouterr().err
+
+
+def write_toy():
+    data = toy()
+    for name, matrix in {"r.csv": data.likes, "f.csv": data.links}.items():
+        write(name, " ".join(f"n{a},n{b}" for a, b in zip(*matrix.nonzero(), strict=True)))
+
+
+def test_own_files_are_measured_and_then_trained_on_whole(capsys):
+    write_toy()
+    run("--ratings r.csv --model bpr --epochs 3 --out all")
+    assert "trained on 2,166 of 2,166 likes" in capsys.readouterr().out
+    recommend.main(["all", "--user", "n0"])
+    assert load("all").data.likes.nnz == 2166 and capsys.readouterr().err == ""
+    run("--ratings r.csv --model bpr --epochs 3 --save measured --out measured")
+    assert metrics_in("measured")["saved_model_pairs"] == load("measured").data.likes.nnz == 1560
+    assert evaluate(load("measured")) == metrics_in("measured")["test"] == metrics_in("all")["test"]
+
+
+def test_a_variant_is_a_model_name():
+    run(f"{QUICK} --model rsgan-paper --out out")
+    assert metrics_in("out")["preset"] == "paper" and load("out").settings.tau == 0.2
+
+
+def test_a_closed_pipe_an_ascii_console_and_a_tilde_do_not_cost_the_model(tmp_path):
+    Path("Björk.csv").write_text("Zoë,x\nzoë,y\n", encoding="utf-8")
+    reading, writing = os.pipe()
+    os.close(reading)
+    env = os.environ | {"HOME": str(tmp_path / "home"), "PYTHONIOENCODING": "ascii"}
+    words = ["-m", "rsgan_np.train", "--ratings", "Björk.csv", "--model", "popular", "--out=~/x"]
+    subprocess.run([sys.executable, *words], env=env, stdout=writing, stderr=writing, check=True)
+    os.close(writing)
+    assert [item for item, _ in load("home/x").recommend("Zoë")] == ["y"]
+
+
+@pytest.mark.parametrize(
+    ("users", "question"), [(["Ann B", "bob"], "--user=bob"), (["$a", "Zoë"], "--all -k 3")]
+)
+def test_the_command_to_try_has_no_single_quotes(users, question):
+    command = train.next_command(Path("my runs"), replace(toy(), user_ids=users))
+    assert command == f'python -m rsgan_np.recommend "my runs" {question}'
 
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt, OSError])
-@pytest.mark.parametrize("step", ["run_protocol", "learning_curve"])
+@pytest.mark.parametrize("step", [(train, "run_protocol"), (runs, "save")])
 def test_a_failed_or_interrupted_run_leaves_the_earlier_one(step, failure, monkeypatch):
     def fail(*args):
         raise failure
 
     run("toy --model popular --out out")
     before = contents("out")
-    monkeypatch.setattr(train, step, fail)
+    monkeypatch.setattr(*step, fail)
     with pytest.raises(failure):
         run("toy --model popular --fold 1 --out out --overwrite")
     assert contents("out") == before
@@ -103,8 +154,8 @@ def test_a_failed_or_interrupted_run_leaves_the_earlier_one(step, failure, monke
 
 def test_no_test_share_with_refit_trains_on_everything():
     run(f"{QUICK} --test-share 0 --refit --out out")
-    model, held_out = store.load_run("out")
-    assert held_out == 0 and (model.data.likes != toy().likes).nnz == 0
+    model = load("out")
+    assert (model.data.likes != toy().likes).nnz == 0
     assert model.generator.R.nnz == toy().likes.nnz and metrics_in("out")["test"] == {}
 
 
@@ -143,6 +194,11 @@ def test_help_shows_every_setting_with_its_default(name, capsys, monkeypatch):
         ("--ratings missing.csv", "missing.csv"),
         ("--ratings r.csv --undirected", "--friends"),
         ("toy --fold 5", "--fold"),
+        ("toy --factors 100000000", "--factors must be at most 4,096"),
+        ("toy --model bpr --negatives 3000000000", "--negatives must be at most 4,096"),
+        ("toy --split time", "no times"),
+        ("toy --last 2", "--last is for"),
+        ("toy --out=", "--out"),
         ("toy --test-share 1", "--test-share"),
         ("toy --out r.csv/out", "not a writable folder"),
     ],
@@ -193,9 +249,7 @@ def test_too_many_users_are_refused_with_the_limit_in_bounded_memory():
 
 def test_hash_seeds_change_nothing_and_threads_only_rounding():
     """BLAS may add a product's terms in another order when it has more threads."""
-    data = toy()
-    for name, matrix in {"r.csv": data.likes, "f.csv": data.links}.items():
-        write(name, " ".join(f"n{a},n{b}" for a, b in zip(*matrix.nonzero(), strict=True)))
+    write_toy()
     options = QUICK.replace("toy", "--ratings r.csv --friends f.csv --generator-start 1").split()
     arrays = []
     for hash_seed, threads in ("11", "21", "32"):

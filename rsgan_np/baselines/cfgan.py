@@ -15,8 +15,9 @@ from rsgan_np.arrays import Array, Params, Sparse, binary_matrix
 from rsgan_np.baselines.entries import filled, product_at
 from rsgan_np.baselines.networks import cross_entropy, glorot, user_batches
 from rsgan_np.data.dataset import Dataset
+from rsgan_np.interface.idle import through_friends
 from rsgan_np.interface.recommender import Progress, Recommender
-from rsgan_np.interface.settings import NOT_NEGATIVE, SWITCH, BaseSettings, setting
+from rsgan_np.interface.settings import NOT_NEGATIVE, SWITCH, WIDEST, BaseSettings, setting
 from rsgan_np.layers.optimisers import Adam, must_not_diverge
 
 
@@ -35,9 +36,11 @@ class CFGANSettings(BaseSettings):
     epochs: int = setting(40, "rounds of the game")
     users: int = setting(2000, "random users that play in each round")
     user_batch: int = setting(user_batch_rule, "users per step")
-    hidden: int = setting(100, "hidden units of the generator")
-    discriminator_hidden: int = setting(16, "hidden units of the discriminator")
-    zeros: int = setting(zeros_rule, "items drawn for each user and step, to stand for zeros")
+    hidden: int = setting(100, "hidden units of the generator", most=WIDEST)
+    discriminator_hidden: int = setting(16, "hidden units of the discriminator", most=WIDEST)
+    zeros: int = setting(
+        zeros_rule, "items drawn for each user and step, to stand for zeros", most=100_000
+    )
     zero_weight: float = setting(1.0, "alpha: weight of y^2 at those zeros", NOT_NEGATIVE)
     show_zeros: bool = setting(
         False, "the discriminator sees y there too (partial masking)", SWITCH
@@ -131,6 +134,7 @@ class CFGAN(Recommender):
                     descend(g_adam, generator_backward(dy, cache), s.generator_penalty)
             yield Progress("train", epoch, s.epochs, {"d_loss": d_loss, "g_loss": g_loss})
 
+    @through_friends
     def scores(self, users: Array) -> Array:
         G = self.params
         return encode(G, self.data.likes[users]) @ G["W_out"].T + G["b_out"]

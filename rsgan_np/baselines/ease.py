@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack
 
 from rsgan_np.arrays import Array, Sparse, batches
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.errors import InputError
+from rsgan_np.errors import InputError, arg
+from rsgan_np.interface.idle import through_friends
 from rsgan_np.interface.recommender import Progress, Recommender
 from rsgan_np.interface.settings import BaseSettings, Range, setting
 
@@ -27,11 +27,13 @@ class EASESettings(BaseSettings):
 
 def ridge_inverse(X: Sparse, penalty: float) -> Array:
     """(X X^T + penalty I)^-1, by Cholesky and in place."""
+    from scipy.linalg import lapack  # slow to import, and only training needs it
+
     gram = (X @ X.T).toarray()
     gram[np.diag_indices_from(gram)] += penalty
     factor, failed = lapack.spotrf(gram.T, overwrite_a=True)
     if failed:
-        raise InputError("EASE's matrix is too near singular: raise --penalty")
+        raise InputError(f"EASE's matrix is too near singular: raise {arg('penalty')}")
     inverse = lapack.spotri(factor, overwrite_c=True)[0].T  # only its lower triangle
     for start in range(0, len(inverse), 256):
         block = slice(start, start + 256)
@@ -46,7 +48,7 @@ class EASE(Recommender):
         if min(data.m, data.n) > MAX_SIDE:
             raise InputError(
                 f"EASE needs at most {MAX_SIDE:,} users or at most {MAX_SIDE:,} items, and there "
-                f"are {data.m:,} and {data.n:,}. Use --model bpr-hard"
+                f"are {data.m:,} and {data.n:,}. Use {arg('model', 'bpr-hard')}"
             )
         R, penalty = data.likes, self.settings.penalty
         inverse = ridge_inverse(R if data.m < data.n else R.T.tocsr(), penalty)
@@ -63,6 +65,7 @@ class EASE(Recommender):
         R, inverse = self.data.likes, self.params["inverse"]
         return inverse[users] @ R if self.data.m < self.data.n else R[users] @ inverse
 
+    @through_friends
     def scores(self, users: Array) -> Array:
         scores = np.divide(self.rows_of_RC(users), -self.params["diagonal"], order="C")
         scores[self.data.likes[users].nonzero()] += 1

@@ -9,7 +9,6 @@ from scipy.sparse import csr_array
 from rsgan_np import backend
 from rsgan_np.arrays import Sparse, binary_matrix, pairs_of
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.interface.idle import serve_idle_users
 from rsgan_np.interface.recommender import FactorModel, Progress
 from rsgan_np.model.discriminator import Discriminator, quad_weights
 from rsgan_np.model.seeds import seeded_friends
@@ -38,7 +37,6 @@ class FixedFriends(FactorModel):
             v = backend.sample_neighbours(friends, users, draw_rng.random(R.nnz))
             z = backend.sample_friend_items(R, log_H, v, draw_rng.random(R.nnz))
             loss = D.epoch(epoch, d_rng, z, quad_weights(R, s))
-            serve_idle_users(D.P, R, data.links)
             yield Progress("train", epoch, s.epochs, {"loss": loss})
 
 

@@ -13,19 +13,21 @@ from rsgan_np.arrays import Array, Params, batches, pairs_of
 from rsgan_np.baselines.networks import cross_entropy, glorot
 from rsgan_np.baselines.sgd import SGDSettings, falling_rate, random_vectors
 from rsgan_np.data.dataset import Dataset
+from rsgan_np.errors import arg
+from rsgan_np.interface.idle import through_friends
 from rsgan_np.interface.recommender import Progress, Recommender
-from rsgan_np.interface.settings import NOT_NEGATIVE, setting
+from rsgan_np.interface.settings import NOT_NEGATIVE, WIDEST, setting
 from rsgan_np.layers.optimisers import Adam, must_not_diverge
 
 
 @dataclass(frozen=True)
 class NeuMFSettings(SGDSettings):
-    epochs: int = setting(10, "rounds of --passes; ranking is slow, so they are few")
+    epochs: int = setting(10, "rounds of passes; ranking is slow, so they are few")
     rate: float = setting(0.05, "SGD rate of the vectors; it falls linearly to 0")
     penalty: float = setting(0.035, "lambda, on each row that a step touches", NOT_NEGATIVE)
     passes: int = setting(7, "passes over the training pairs in each epoch")
-    negatives: int = setting(8, "uniform negatives for each training pair")
-    hidden: int = setting(32, "width of the MLP's first layer; the second has half")
+    negatives: int = setting(8, "uniform negatives for each training pair", most=WIDEST)
+    hidden: int = setting(32, "width of the MLP's first layer; the second has half", most=WIDEST)
     network_rate: float = setting(1e-05, "Adam rate of the MLP and the output weights")
 
 
@@ -83,7 +85,7 @@ class NeuMF(Recommender):
         net = network_init(s.factors, s.hidden, rng)
         self.params, adam = {"P": P, "Q": Q, **net}, Adam(net, s.network_rate)
         for epoch in range(1, s.epochs + 1):
-            with must_not_diverge(self.params.values(), "rate or --network-rate"):
+            with must_not_diverge(self.params.values(), f"rate or {arg('network_rate')}"):
                 losses = [self.descend(adam, falling_rate(s, epoch), rng) for _ in range(s.passes)]
             yield Progress("train", epoch, s.epochs, {"loss": losses[-1]})
 
@@ -104,6 +106,7 @@ class NeuMF(Recommender):
             total += float(np.sum(losses * (items >= 0)))
         return total / max(R.nnz, 1)
 
+    @through_friends
     def scores(self, users: Array) -> Array:
         """`neumf_forward` for all items, with each half of the first layer computed only once."""
         net, f = self.params, self.settings.factors

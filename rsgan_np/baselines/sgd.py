@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from rsgan_np.arrays import Array
-from rsgan_np.interface.settings import NOT_NEGATIVE, BaseSettings, setting
+from rsgan_np.interface.settings import NOT_NEGATIVE, WIDEST, BaseSettings, setting
 from rsgan_np.model.settings import batch_rule
 
 
 @dataclass(frozen=True)
 class SGDSettings(BaseSettings):
-    factors: int = setting(50, "length of each user's and item's vector")
+    factors: int = setting(50, "length of each user's and item's vector", most=WIDEST)
     epochs: int = setting(150, "passes over the training pairs")
     rate: float = setting(0.1, "SGD rate of the vectors; it falls linearly to 0")
     batch: int = setting(batch_rule, "training pairs per step")

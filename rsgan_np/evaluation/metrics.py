@@ -105,7 +105,7 @@ def evaluate(
     `among` narrows the users: it is a list of ids, or a boolean (m,). With no user to average
     over, the result is {}. With `per_user`, it has a column "user" and one for each metric.
     """
-    if not isinstance(model, Recommender) or not hasattr(model, "data"):
+    if not isinstance(model, Recommender) or not model.fitted:
         raise InputError("evaluate needs a trained model: call fit first, or load one")
     cutoffs = checked_cutoffs(k)
     truth, mask = checked_pairs(model, truth, mask)
@@ -123,7 +123,7 @@ def checked_cutoffs(k: Any) -> tuple[int, ...]:
 
 def checked_pairs(model: Recommender, truth: Any, mask: Any) -> tuple[Sparse, Sparse]:
     """`evaluate`'s truth and mask as matrices, unless they would give a meaningless figure."""
-    data, held_out = model.data, getattr(model, "held_out", {})
+    data, held_out = model.data, model.held_out
     if truth is None:
         if "test" not in held_out or held_out["test"].nnz == 0:
             raise InputError(

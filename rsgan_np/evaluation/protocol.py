@@ -3,8 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterable
-from copy import deepcopy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -129,13 +128,10 @@ def train_until(
 
 
 def copy_of(model: Recommender, **changes: Any) -> Recommender:
-    """A model that shares nothing with this one but its data, and has these settings changed."""
+    """An untrained model that shares nothing with this one, and has these settings changed."""
     if not isinstance(model, Recommender):
         raise InputError(f"expected a model, such as RSGAN() or BPR(), not {model!r}")
-    data = getattr(model, "data", None)
-    model = deepcopy(model, {id(data): data})
-    model.requested = model.settings = replace(model.requested, **changes)
-    return model
+    return model.fresh(**changes)
 
 
 def users_of(pairs: Sparse) -> Array:

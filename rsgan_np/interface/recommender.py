@@ -1,18 +1,25 @@
 """The interface that RSGAN and every baseline share, so that evaluation is written once."""
 
+import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
-from typing import Any, ClassVar, Self
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from copy import copy, deepcopy
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from rsgan_np import backend
-from rsgan_np.arrays import Array, Params, Sparse, batches
+from rsgan_np.arrays import Array, Params, Sparse, binary, row_sizes
 from rsgan_np.data.build import as_dataset
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.errors import InputError
+from rsgan_np.errors import InputError, whole
+from rsgan_np.interface import checks, ranking
+from rsgan_np.interface.idle import serve_idle_users
 from rsgan_np.interface.settings import BaseSettings
+
+LONGEST_FILLED = 100_000  # `top_items` fills a list out past the number of items up to this
 
 
 @dataclass(frozen=True)
@@ -25,58 +32,188 @@ class Progress:
     values: dict[str, float] = field(default_factory=dict)  # losses and the like
 
 
+class Vectors(NamedTuple):
+    ids: list[str]
+    vectors: Array  # one row for each id
+
+
 class Recommender(ABC):
-    """A model supplies `Settings`, `learn` and `scores`."""
+    """A model supplies `learn`, `scores` and, if it has any of its own, `Settings`."""
 
     Settings: ClassVar[type[BaseSettings]] = BaseSettings
     settings: Any  # `requested`, with its rules worked out for `data`
+
+    # Training makes these.
+    fitted = False
     data: Dataset
-    params: Params  # all that `scores` needs beside the two above, and so all that is saved
+    params: Params  # the weights
+    idle: Array  # the users who have no training pair
+    held_out: dict[str, Sparse] = {}  # the input's pairs that `data` lacks, such as "test"
+    held_out_count = 0  # likes that were held out, where a saved file has only their number
+    learned: tuple[str, ...] = ()  # the names of all the attributes that training made
 
     def __init__(self, **settings: Any) -> None:
-        unknown = settings.keys() - {option.name for option in fields(self.Settings)}
-        if unknown:
-            raise InputError(f"{type(self).__name__} has no setting {min(unknown)!r}")
-        self.requested = self.settings = self.Settings(**settings)
+        self.requested = self.settings = self.Settings.checked(type(self).__name__, settings)
+
+    @cached_property
+    def requested(self) -> Any:
+        """The settings as they were given, with None where a rule is to decide."""
+        return self.Settings()
 
     @abstractmethod
-    def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
-        """Train from scratch, and yield after each epoch."""
+    def learn(self, data: Dataset, rng: np.random.Generator) -> Iterable[Progress] | None:
+        """Train from scratch. A model that has epochs yields after each."""
 
     @abstractmethod
     def scores(self, users: Array) -> Array:
-        """A new float32 array (B, n): how much each of the users (B,) should like each item."""
+        """A new array (B, n): how much the users in these rows (B,) should like each item."""
+
+    # Training
+
+    def fit(self, likes: Any, links: Any = None, **options: Any) -> Self:
+        """Train for all epochs on a Dataset, or on what `as_dataset` makes of these arguments."""
+        data = as_dataset(likes, links, **options)
+        left_out = [] if isinstance(likes, Dataset) else [*data.left_out]
+        held_out = {}
+        if (test := data.given.get("test")) is not None:
+            left_out.append(f"left out the {test.nnz:,} test pairs")
+            liked = binary(test.multiply(data.likes))
+            data, held_out = data.without(test), {"test": liked, "other": binary(test - liked)}
+        for sentence in left_out:
+            warnings.warn(sentence, stacklevel=2)
+        epochs = self.train(data)
+        with self._whole_or_nothing():
+            for _ in epochs:
+                pass
+        self.held_out = held_out
+        return self
 
     def train(self, data: Dataset) -> Iterator[Progress]:
         """Train one epoch at a time, so that the caller can watch, validate or stop."""
-        self.data, self.settings = data, self.requested.resolved(data)
-        return self.learn(data, np.random.default_rng(self.settings.seed))
+        data = checks.checked_dataset(data)
+        settings = self.requested.resolved(data)
+        self.forget()
+        before = set(vars(self))
+        self.data, self.settings = data, settings
+        self.idle = np.flatnonzero(row_sizes(data.likes) == 0)
+        self.learned = "data", "idle"
 
-    def fit(self, likes: Any, links: Any = None) -> Self:
-        """Train for all epochs on a Dataset, on sparse matrices, or on sequences of id pairs."""
-        for _ in self.train(as_dataset(likes, links)):
-            pass
-        return self
+        def steps() -> Iterator[Progress]:
+            with self._whole_or_nothing():
+                epochs = self.learn(data, np.random.default_rng(settings.seed))
+                for progress in epochs or [Progress("train", 1, 1)]:
+                    self.learned = tuple(sorted(vars(self).keys() - before - {"learned"}))
+                    if progress.stage == "train":
+                        self.after_epoch()
+                    self.fitted = progress.stage == "train"
+                    yield progress
+                if not self.fitted:
+                    self.after_epoch()
+                self.fitted = True
 
-    def top_items(self, users: Array, k: int, mask: Sparse) -> Array:
-        """Each user's k best items outside their row of `mask`: (B, k), filled out with -1."""
-        size = max(32, min(128, 5_000_000 // mask.shape[1]))  # a block's scores stay in the cache
-        blocks = batches(np.asarray(users, np.int32), size)
-        tops = [backend.top_k(self.scores(block), mask, block, k) for block in blocks]
-        return np.vstack([np.empty((0, k), np.int32), *tops])
+        return steps()
 
-    def recommend(self, user: str | int, k: int = 10) -> list[tuple[str, float]]:
-        """Up to k (item id, score), best first, without any item that the user has in the input."""
-        if k < 1:
-            raise InputError(f"k must be 1 or more, not {k}")
-        users = np.array([self.data.find_user(str(user))], np.int32)
-        scores = self.scores(users)
-        top = backend.top_k(scores, self.data.known, users, min(k, self.data.n))[0]
-        return [(self.data.item_ids[item], float(scores[0, item])) for item in top[top >= 0]]
+    def after_epoch(self) -> None:  # noqa: B027, for most models have nothing to do here
+        """Make the model ready to score."""
+
+    @contextmanager
+    def _whole_or_nothing(self) -> Iterator[None]:
+        """An error or an interrupt in the block leaves an untrained model, never half of one."""
+        try:
+            yield
+        except (Exception, KeyboardInterrupt, SystemExit):
+            self.forget()
+            raise
+
+    def forget(self) -> None:
+        """Become untrained again."""
+        self.fitted = False  # first, in case this is interrupted too
+        for name in {*self.learned, "params"}:
+            vars(self).pop(name, None)
+        self.learned, self.held_out, self.settings = (), {}, self.requested
+
+    def fresh(self, **changes: Any) -> Self:
+        """An untrained copy, with these settings changed."""
+        model = copy(self)
+        given = vars(self.requested) | changes
+        model.requested = self.Settings.checked(type(self).__name__, given)
+        model.forget()
+        return deepcopy(model)
+
+    def require_fitted(self) -> None:
+        if not self.fitted:
+            raise InputError(
+                f"this {type(self).__name__} is not trained: call fit, and let it finish"
+            )
+
+    # Questions
+
+    def recommend(self, user: Any, k: int = 10, among: Any = None) -> list[Any]:
+        """The k best items, best first, without any that the user has anywhere in the input.
+
+        One user's id gives a list of (item id, score). A list of ids gives a `Recommendation`
+        for each user and rank. `among` limits the lists to some items, given by id or by name.
+        """
+        blocks = ranking.new_items(self, user, k, among)
+        rows = [row for block in blocks() for row in ranking.in_ids(self.data, block)]
+        return [(row.item, row.score) for row in rows] if checks.is_one(user) else rows
+
+    def similar_items(self, item: Any, k: int = 10) -> list[tuple[str, float]]:
+        """The k items nearest to one, given by id or by name, as (item id, cosine).
+
+        An item that no one liked in training is near to none: nothing was learned about it.
+        """
+        self.require_fitted()
+        if not checks.is_one(item):
+            raise InputError("similar_items takes one item")
+        asked, liked = checks.numbers_of(item, self.data.find_item), self.data.likes.sum(axis=0) > 0
+        cosines = ranking.cosines(self.item_features(), asked[0])
+        return ranking.best_of(
+            self.data, np.where(liked & liked[asked], cosines, -np.inf), k, asked
+        )
+
+    def item_features(self) -> Array | Sparse:
+        """The rows (n, ...) whose cosines `similar_items` takes: here, who likes each item."""
+        return self.data.likes.T.tocsr()
+
+    def user_vectors(self) -> Vectors:
+        """Every user's id, and a copy of their vector."""
+        vectors = self._vectors("P")
+        return Vectors([*self.data.user_ids], vectors)
+
+    def item_vectors(self) -> Vectors:
+        """Every item's id, and a copy of its vector."""
+        vectors = self._vectors("Q")
+        return Vectors([*self.data.item_ids], vectors)
+
+    def _vectors(self, name: str) -> Array:
+        self.require_fitted()
+        if name not in getattr(self, "params", {}):
+            raise InputError(f"{type(self).__name__} has no vectors of users and items")
+        return self.params[name].copy()
+
+    def top_items(self, users: Any, k: int, mask: Sparse) -> Array:
+        """Each user's k best items outside their row of `mask`: (B, k), filled out with -1.
+
+        This serves evaluation, so whole numbers in `users` are rows, and it returns columns.
+        """
+        self.require_fitted()
+        m, n = self.data.m, self.data.n
+        users, k = checks.checked_rows(users, self.data), whole(k, "k", 1, max(n, LONGEST_FILLED))
+        width = min(k, n)
+        blocks = ranking.ranked(self, users, width, [checks.in_our_format(mask, "mask", (m, n))])
+        top = np.vstack([np.empty((0, width), np.int32), *(block.items for block in blocks)])
+        return np.pad(top, ((0, 0), (0, k - width)), constant_values=-1)
 
 
 class FactorModel(Recommender):
-    """A model whose score is x_ui = p_u . q_i."""
+    """A model whose score is x_ui = p_u . q_i, with `params` "P" (m, d) and "Q" (n, d)."""
 
     def scores(self, users: Array) -> Array:
         return self.params["P"][users] @ self.params["Q"].T
+
+    def after_epoch(self) -> None:
+        serve_idle_users(self.params["P"], self.data.likes, self.data.links)
+
+    def item_features(self) -> Array:
+        return self.params["Q"][:, : getattr(self.settings, "factors", None)]  # without any bias

@@ -1,13 +1,15 @@
 """Vectors for users who are not in the model at all."""
 
-from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
 from rsgan_np import backend
 from rsgan_np.arrays import Array, Sparse, binary_matrix
-from rsgan_np.errors import InputError
+from rsgan_np.errors import InputError, arg
+from rsgan_np.interface.checks import is_one, numbers_of
 from rsgan_np.interface.idle import from_friends
+from rsgan_np.interface.ranking import best_of, outside
 from rsgan_np.interface.recommender import FactorModel, Recommender
 from rsgan_np.layers.bpr import quad_backward, quad_forward
 
@@ -44,25 +46,25 @@ def fold_in(
 
 
 def recommend_newcomer(
-    model: Recommender, likes: Iterable[str] = (), knows: Iterable[str] = (), k: int = 10
+    model: Recommender, likes: Any = (), knows: Any = (), k: int = 10, among: Any = None
 ) -> list[tuple[str, float]]:
     """Up to k (item id, score) for someone who `likes` some items and `knows` some users."""
+    model.require_fitted()
     if type(model).scores is not FactorModel.scores:
         raise InputError(
             f"a newcomer needs scores of the form p_u . q_i, and {type(model).__name__} has "
-            "others: train with --model rsgan"
+            f"others: train with {arg('model', 'rsgan')}"
         )
-    if k < 1:
-        raise InputError(f"k must be 1 or more, not {k}")
-    if isinstance(likes, str) or isinstance(knows, str):
+    if is_one(likes) or is_one(knows):
         raise InputError("likes and knows are lists, even of one: likes=['x']")
     data = model.data
-    liked = one_row([data.find_item(str(item)) for item in likes], data.n)
-    friends = one_row([data.find_user(str(user)) for user in knows], data.m)
+    liked = one_row(numbers_of(likes, data.find_item), data.n)
+    friends = one_row(numbers_of(knows, data.find_user), data.m)
     scores = model.params["Q"] @ fold_in(model, liked, friends)
-    top = backend.top_k(scores[None], liked, np.zeros(1, np.int32), min(k, data.n))[0]
-    return [(data.item_ids[item], float(scores[item])) for item in top[top >= 0]]
+    if (barred := outside(data, among)) is not None:
+        scores[barred] = -np.inf
+    return best_of(data, scores, k, liked.indices)
 
 
-def one_row(columns: list[int], width: int) -> Sparse:
+def one_row(columns: Array, width: int) -> Sparse:
     return binary_matrix([0] * len(columns), columns, (1, width))

@@ -18,9 +18,14 @@ from rsgan_np.model.rsgan import RSGAN
 class LinkRSGAN(RSGAN):
     """Pretrained to restore the links from seeds and links together; then it plays the game."""
 
-    def train(self, data: Dataset) -> Iterator[Progress]:
+    def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
         assert isinstance(data, LinkData)
-        return super().train(replace(data.ratings, links=data.likes))
+        data = replace(data.ratings, links=data.likes)
+        self.settings = self.requested.resolved(data)
+        return super().learn(data, rng)
+
+    def after_epoch(self) -> None:
+        """P plays no part in the scores."""
 
     def prepare(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
         s, links = self.settings, data.links

@@ -1,0 +1,99 @@
+"""From scores to lists: the best items of many users, and the nearest items to one."""
+
+import operator
+from collections.abc import Callable, Iterator
+from functools import partial, reduce
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import issparse
+
+from rsgan_np import backend
+from rsgan_np.arrays import Array, Sparse, batches, binary_matrix
+from rsgan_np.data.dataset import Dataset
+from rsgan_np.interface.checks import checked_k, checked_scores, numbers_of
+
+if TYPE_CHECKING:
+    from rsgan_np.interface.recommender import Recommender
+
+
+class Block(NamedTuple):
+    """The lists of some users."""
+
+    users: Array  # (B,)
+    items: Array  # (B, k), best first, and filled out with -1
+    scores: Array  # (B, k)
+
+
+class Recommendation(NamedTuple):
+    """One line of one user's list. A list of these is a table that pandas.DataFrame takes."""
+
+    user: str
+    rank: int  # counted from 1
+    item: str
+    score: float
+    name: str
+
+
+def ranked(
+    model: "Recommender", users: Array, k: int, masks: list[Sparse], barred: Array | None = None
+) -> Iterator[Block]:
+    """The users' best items that are in none of `masks` (m, n), and not `barred` (n,)."""
+    n = model.data.n
+    size = max(32, min(128, 5_000_000 // n))  # so few users' scores stay in the processor's cache
+    for block in batches(users, 16 * size):
+        taken, tops, values = reduce(operator.add, (mask[block] for mask in masks)), [], []
+        for rows in batches(np.arange(len(block), dtype=np.int32), size):
+            scores = checked_scores(model.scores(block[rows]), (len(rows), n), type(model).__name__)
+            if barred is not None:
+                np.copyto(scores, -np.inf, where=barred)
+            tops.append(backend.top_k(scores, taken, rows, k))
+            values.append(np.take_along_axis(scores, tops[-1], axis=1))
+        yield Block(block, np.vstack(tops), np.vstack(values))
+
+
+def new_items(
+    model: "Recommender", users: Any, k: int, among: Any = None
+) -> Callable[[], Iterator[Block]]:
+    """Check `recommend`'s arguments now. The result, when called, ranks block by block."""
+    model.require_fitted()
+    data = model.data
+    users, k = numbers_of(users, data.find_user), checked_k(k, data.n)
+    masks = [data.known, data.likes, *model.held_out.values()]
+    return partial(ranked, model, users, k, masks, outside(data, among))
+
+
+def outside(data: Dataset, among: Any) -> Array | None:
+    """Which items (n,) are not among those given by id or by name; None if all are allowed."""
+    if among is None:
+        return None
+    barred = np.ones(data.n, bool)
+    barred[numbers_of(among, data.find_item)] = False
+    return barred
+
+
+def in_ids(data: Dataset, block: Block) -> list[Recommendation]:
+    b, places = np.nonzero(block.items >= 0)
+    items = block.items[b, places].tolist()
+    columns = (
+        map(data.user_ids.__getitem__, block.users[b].tolist()),
+        (places + 1).tolist(),
+        map(data.item_ids.__getitem__, items),
+        block.scores[b, places].tolist(),
+        map(data.item_names.__getitem__, items),
+    )
+    return list(map(Recommendation._make, zip(*columns, strict=True)))
+
+
+def best_of(data: Dataset, scores: Array, k: int, but: Array) -> list[tuple[str, float]]:
+    """Up to k (item id, score) from one row of scores (n,), without the items in `but`."""
+    mask, row = binary_matrix(np.zeros(len(but)), but, (1, data.n)), np.zeros(1, np.int32)
+    [top] = backend.top_k(scores[None].astype(np.float32), mask, row, checked_k(k, data.n))
+    return [(data.item_ids[item], float(scores[item])) for item in top[top >= 0]]
+
+
+def cosines(X: Any, row: int) -> Array:
+    """The cosine of each row of X, dense or sparse, with one of them; 0 for a row of zeros."""
+    norms, products = np.sqrt((X * X).sum(axis=1)), X @ X[[row]].T
+    products = (products.toarray() if issparse(products) else products).ravel()
+    return np.clip(products / np.maximum(norms * norms[row], 1e-30), -1, 1)

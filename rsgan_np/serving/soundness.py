@@ -1,0 +1,61 @@
+"""Whether a model that came from a file is whole. The kernels test no bounds, so this does."""
+
+import numpy as np
+from scipy.sparse import issparse
+
+from rsgan_np.arrays import Array, Params
+from rsgan_np.data.dataset import Dataset
+from rsgan_np.interface.checks import checked_dataset, checked_scores, in_our_format
+from rsgan_np.interface.recommender import FactorModel, Recommender
+from rsgan_np.model.generator import Generator
+
+
+def require(holds: bool | np.bool_, fault: str) -> None:
+    if not holds:
+        raise ValueError(fault)
+
+
+def require_finite(arrays: Params) -> None:
+    for name, array in arrays.items():
+        require(array.dtype.kind != "f" or np.isfinite(array).all(), f"{name} has NaN or infinity")
+
+
+def require_shapes(arrays: Params, **shapes: tuple[int, ...]) -> None:
+    for name, shape in shapes.items():
+        fits = arrays[name].shape == shape and arrays[name].dtype == np.float32
+        require(fits, f"{name} is not float32 of shape {shape}")
+
+
+def sound_data(data: Dataset) -> Dataset:
+    for texts in data.user_ids, data.item_ids, data.item_names, [data.name, *data.report]:
+        require(type(texts) is list and set(map(type, texts)) <= {str}, "an id or name is not text")
+    require((len(data.user_index), len(data.item_index)) == (data.m, data.n), "an id is repeated")
+    return checked_dataset(data)
+
+
+def require_sound(model: Recommender) -> None:
+    m, n = model.data.m, model.data.n
+    for name, pairs in model.held_out.items():
+        model.held_out[name] = in_our_format(pairs, f"held_out/{name}", (m, n))
+    require(model.idle.ndim == 1 and model.idle.dtype.kind == "i", "idle is not a list of users")
+    require(type(model.held_out_count) is int, "held_out_count is not a whole number")
+    require(set(map(type, model.learned)) <= {str}, "learned is not a list of names")
+    if isinstance(model, FactorModel) and type(model).__module__.startswith("rsgan_np."):
+        d = model.params["P"].shape[-1]
+        require_shapes(model.params, P=(m, d), Q=(n, d))
+    if isinstance(G := getattr(model, "generator", None), Generator):
+        require_sound_generator(G, m, n)
+    trial_scores(model)
+
+
+def require_sound_generator(G: Generator, m: int, n: int) -> None:
+    h = G.settings.hidden
+    require_shapes(G.params, W_in=(m, h), V=(m, h), b_hidden=(h,), W_out=(m, h), b_out=(m,))
+    for matrix, shape in (G.S, (m, m)), (G.R, (m, n)), (G.log_H, (m, n)):
+        require(issparse(matrix) and matrix.shape == shape, "the generator does not fit the data")
+
+
+def trial_scores(model: Recommender) -> Array:
+    """The scores of a few users, from the first to the last."""
+    users = np.linspace(0, model.data.m - 1, 3).astype(np.int32)
+    return checked_scores(model.scores(users), (3, model.data.n), type(model).__name__)
