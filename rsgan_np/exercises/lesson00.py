@@ -18,7 +18,9 @@ def fakes(rng: np.random.Generator) -> list[tuple]:
     return [(s, slopes, np.array([0, 1, 1, 0, 1]), noise)]
 
 
-def of_generator(s: Array, slopes: Array, k: Array, noise: Array, saturating: bool = False) -> tuple:
+def of_generator(
+    s: Array, slopes: Array, k: Array, noise: Array, saturating: bool = False
+) -> tuple:
     dy = -sigmoid(s if saturating else -s) * slopes / len(s)
     return np.bincount(k, dy), dy @ noise
 

@@ -16,6 +16,16 @@ MUTUAL = np.array([[0.0, 1, 1], [1, 0, 0], [1, 0, 0]])
 ONE_WAY = np.array([[0.0, 1, 1], [0, 0, 1], [1, 1, 0]])
 
 
+def lists(rng: np.random.Generator) -> list[tuple]:
+    drawn = rng.permutation(10)[:6].tolist(), set(rng.permutation(10)[:5].tolist())
+    return [*LISTS, drawn]
+
+
+def networks(rng: np.random.Generator) -> list[tuple]:
+    drawn = rng.integers(2, size=(6, 6)) * (1 - np.eye(6)), rng.integers(2, size=(6, 4)) * 1.0
+    return [(MUTUAL, LIKES), (ONE_WAY, LIKES), (np.triu(ONE_WAY), LIKES), drawn]
+
+
 def metrics(top: list[int], hidden: set[int]) -> tuple:
     truth = binary_matrix([0] * len(hidden), list(hidden), (1, 10))
     return tuple(values[0] for values in list_metrics(np.array([top]), truth, len(top)).values())
@@ -53,7 +63,7 @@ EXERCISES = [
     Exercise(
         "metrics_of",
         ("precision", "recall", "ndcg"),
-        lambda rng: LISTS,
+        lists,
         metrics,
         "Case 1 is the lesson's example. Ranks start at 1, and a hit earns 1 / log2(rank + 1).",
         {
@@ -66,7 +76,7 @@ EXERCISES = [
     Exercise(
         "friend_shares",
         ("shares",),
-        lambda rng: [(MUTUAL, LIKES), (ONE_WAY, LIKES), (np.triu(ONE_WAY), LIKES)],
+        networks,
         shares,
         "Divide each row of A @ R by the sum of the same row of A.",
         {
@@ -79,7 +89,7 @@ EXERCISES = [
     Exercise(
         "top_unseen",
         ("top",),
-        lambda rng: [(rng.random((3, 4)) + shift, LIKES, 2) for shift in (1, -2, -1e12)],
+        lambda rng: [(rng.random((3, 4)) * size, LIKES, 2) for size in (1, -2, -1e12)],
         best_items,
         "Scores can be negative, and of any size. Which value is below them all?",
     ),

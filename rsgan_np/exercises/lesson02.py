@@ -59,7 +59,7 @@ EXERCISES = [
     Exercise(
         "bpr_slope",
         ("slope",),
-        lambda rng: [(np.array([-2.0, 0.5, 3.0]),), (np.array([-1000.0, 0.0, 1000.0]),)],
+        lambda rng: [(rng.normal(0, 2, 3),), (np.array([-1000.0, 0.0, 1000.0]),)],
         partial(bpr_backward, 1),
         "Write l(x) as log(1 + e^-x), and use the chain rule.",
         {"That is -sigmoid(x). The push should fade as the margin grows.": lambda x: -sigmoid(x)},
@@ -95,7 +95,7 @@ EXERCISES = [
         ("db",),
         lambda rng: [(rng.normal(size=5), *rows[1:]) for rows in (DISTINCT, REPEATED)],
         lambda b, i, j: differences(lambda b: bpr_forward(b[i] - b[j])[0].sum(), b, 1e-5),
-        "Case 2 has repeated indices, in both i and j. Does every term reach db?",
+        "Take one pair whose order is badly wrong. How hard should it push, and how hard does it?",
     ),
     Prediction(
         "best_step",

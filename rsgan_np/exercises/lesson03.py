@@ -56,7 +56,7 @@ EXERCISES = [
             "x_uz is subtracted in x_ui - x_uz, so d_iz reaches it with a minus sign.": partial(
                 gradients, down=-1
             ),
-            "The third comparison, c l(x_ui - x_uj), is missing.": partial(gradients, third=0),
+            "The third comparison, of i with j, is missing.": partial(gradients, third=0),
             "The penalty is missing: add lam times each row.": partial(gradients, decay=0),
         },
     ),
@@ -72,7 +72,7 @@ EXERCISES = [
         ("dz",),
         lambda rng: [(rng.normal(size=3), rng.normal(size=(5, 3)), 2, rng.dirichlet(np.ones(5)))],
         by_soft_item,
-        "Find the slope by the one number x_uz first. Then how does x_uz change with z[k]?",
+        "Find dx_uz, which is one number, first. Then how does x_uz change with z[k]?",
         {
             "The sigmoid's argument is reversed: l'(x) = -sigmoid(-x).": lambda p, Q, i, z: (
                 sigmoid(Q[i] @ p - z @ Q @ p) * (Q @ p)

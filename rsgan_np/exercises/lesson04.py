@@ -17,7 +17,12 @@ LARGER = np.array([[1.0, 1, 0, 1, 0], [0, 1, 1, 0, 0], [0, 1, 0, 0, 0], [1, 0, 1
 
 
 def step(R: Array) -> Array:
-    return np.einsum("ui,vi,u,i->uv", R, R, 1 / R.sum(axis=1), 1 / R.sum(axis=0))
+    return np.einsum("ui,vi,u,i->uv", R, R, 1 / R.sum(axis=1).clip(1), 1 / R.sum(axis=0).clip(1))
+
+
+def likes(rng: np.random.Generator) -> list[tuple]:
+    with_dead_ends = np.pad(rng.integers(2, size=(5, 6)), (0, 1)).astype(float)
+    return [(EXAMPLE,), (LARGER,), (with_dead_ends,)]
 
 
 def centres(rng: np.random.Generator) -> list[tuple]:
@@ -48,13 +53,13 @@ def twelve_link_steps() -> tuple[str, str]:
 EXERCISES = [
     Exercise(
         "item_step",
-        ("M",),
-        lambda rng: [(EXAMPLE,), (LARGER,)],
+        ("T",),
+        likes,
         step,
         "Multiply user -> item (m, n) by item -> fan (n, m). The rows of each must sum to 1.",
         {
             "That counts all shared items alike. Divide each by its number of fans.": lambda R: (
-                R @ R.T / (R @ R.T).sum(axis=1, keepdims=True)
+                R @ R.T / (R @ R.T).sum(axis=1, keepdims=True).clip(1)
             )
         },
     ),
@@ -63,10 +68,10 @@ EXERCISES = [
         ("dZ", "dC"),
         centres,
         gradients,
-        "Find the slopes by the logits (T,) first. Only row u of dZ is not zero.",
+        "Find the logits' gradient (K,) first. Only row u of dZ is not zero.",
         {
             REPEATS: partial(gradients, add=add_once),
-            "The slope by a logit is prediction minus label.": partial(gradients, label=0),
+            "The gradient of a logit is prediction minus label.": partial(gradients, label=0),
         },
     ),
     Exercise(

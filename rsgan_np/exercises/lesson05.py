@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -18,26 +19,27 @@ SHAPES = {"b_out": (6,), "W_out": (6, 3), "b_hidden": (3,), "W_in": (6, 3), "V":
 
 def batches(rng: np.random.Generator) -> list[tuple]:
     params = {name: rng.normal(size=shape) for name, shape in SHAPES.items()}
-    y = rng.integers(2, size=(4, 6)).astype(float)
-    x = 2 * y * rng.integers(2, size=y.shape)
-    return [(params, x, np.array(users), y) for users in ([1, 5, 0, 2], [0, 5, 0, 2])]
+    x = 2.0 * (rng.random((4, 6)) < 0.5) + np.eye(4, 6)
+    return [(params, x, np.array(users)) for users in ([1, 5, 0, 2], [0, 5, 0, 2])]
 
 
-def gradients(
-    params: Params,
-    x: Array,
-    users: Array,
-    y: Array,
-    slope: Callable[[Array], Array] = lambda h: h * (1 - h),
-    add: Callable = np.add.at,
-    mean: bool = True,
+def forward(params: Params, x: Array, users: Array, personal: int = 1) -> tuple:
+    h = sigmoid(x @ params["W_in"] + personal * params["V"][users] + params["b_hidden"])
+    return h @ params["W_out"].T + params["b_out"], h
+
+
+def passes(rng: np.random.Generator) -> list[tuple]:
+    return [(rng.normal(size=(4, 6)), *batch, forward(*batch)[1]) for batch in batches(rng)]
+
+
+def backward(
+    *case: Any, slope: Callable = lambda h: h * (1 - h), add: Callable = np.add.at
 ) -> tuple:
     """Right with its defaults; each option makes one usual mistake."""
-    h = sigmoid(x @ params["W_in"] + params["V"][users] + params["b_hidden"])
-    dc = (sigmoid(h @ params["W_out"].T + params["b_out"]) - y) / (len(x) if mean else 1)
-    da, dV = dc @ params["W_out"] * slope(h), np.zeros_like(params["V"])
-    add(dV, users, da)
-    return dc.sum(axis=0), dc.T @ h, da.sum(axis=0), x.T @ da, dV
+    dc, params, x, users, h = case
+    ds, dV = dc @ params["W_out"] * slope(h), np.zeros_like(params["V"])
+    add(dV, users, ds)
+    return dc.sum(axis=0), dc.T @ h, ds.sum(axis=0), x.T @ ds, dV
 
 
 def tied(W: Array, x: Array, dc: Array, way_in: bool = True, way_out: bool = True) -> Array:
@@ -47,24 +49,30 @@ def tied(W: Array, x: Array, dc: Array, way_in: bool = True, way_out: bool = Tru
 
 
 def adam_states(rng: np.random.Generator) -> list[tuple]:
-    w, dw, mu, root = rng.normal(size=(4, 3))
-    return [(w, dw, np.zeros(3), np.zeros(3), 1, 0.1), (w, dw, mu, root**2, 7, 0.01)]
+    (w, dw, mu, root), zeros = rng.normal(size=(4, 3)), np.zeros(3)
+    faint = np.array([3e-8, -1e-6, 0])  # here epsilon decides the step
+    first, later, quiet = (dw, zeros, zeros, 1), (dw, mu, root**2, 7), (faint, zeros, zeros, 1)
+    return [(w, *state, rate) for state, rate in [(first, 0.1), (later, 0.01), (quiet, 0.1)]]
 
 
-def adam_step(w: Array, dw: Array, mu: Array, nu: Array, t: int, rate: float) -> tuple:
-    adam = Adam({"w": w}, rate)
-    adam.mean, adam.square, adam.steps = {"w": mu}, {"w": nu}, t - 1
-    adam.step({"w": dw})
-    return w, mu, nu
+def adam_step(
+    *case: Any, corrected: bool = True, outside: float = 1e-8, inside: float = 0
+) -> tuple:
+    """Right with its defaults; each option makes one usual mistake."""
+    w, dw, mu, nu, t, rate = case
+    mu, nu = mu + 0.1 * (dw - mu), nu + 0.001 * (dw**2 - nu)
+    mean, square = mu / (1 - corrected * 0.9**t), nu / (1 - corrected * 0.999**t)
+    return w - rate * mean / (np.sqrt(square + inside) + outside), mu, nu
 
 
 def adam_on_a_scaled_loss() -> tuple[str, str]:
     distances = []
     for scale in (1, 100):
-        params, x, users, y = batches(np.random.default_rng(0))[0]
+        params, x, users = batches(np.random.default_rng(0))[0]
         start, adam = params["W_in"].copy(), Adam(params, 0.01)
         for _ in range(20):
-            grads = zip(SHAPES, gradients(params, x, users, y), strict=True)
+            c, h = forward(params, x, users)
+            grads = zip(SHAPES, backward(sigmoid(c) - (x > 0), params, x, users, h), strict=True)
             adam.step({name: scale * grad for name, grad in grads})
         distances.append(np.linalg.norm(params["W_in"] - start))
     before, after = distances
@@ -73,36 +81,25 @@ def adam_on_a_scaled_loss() -> tuple[str, str]:
 
 EXERCISES = [
     Exercise(
-        "cdae_gradients",
-        tuple(SHAPES),
+        "cdae_forward",
+        ("c", "h"),
         batches,
-        gradients,
-        "The arrays are checked from the output backwards, so the fault is at or before this one.",
-        {
-            "The loss is a mean over the batch: divide dc by B.": partial(gradients, mean=False),
-            "The labels are y, not the corrupted x.": lambda params, x, users, y: gradients(
-                params, x, users, x
-            ),
-            "The sigmoid's slope, h (1 - h), is missing.": partial(gradients, slope=np.ones_like),
-            "h has been through the sigmoid already: its slope is h (1 - h).": partial(
-                gradients, slope=lambda h: sigmoid(h) * sigmoid(-h)
-            ),
-            REPEATS: partial(gradients, add=add_once),
-        },
+        forward,
+        "The lesson's table of shapes has three lines. c is a logit: it has no sigmoid of its own.",
+        {"Each user adds their own row of V to the sum.": partial(forward, personal=0)},
     ),
     Exercise(
-        "tied_gradient",
-        ("dW",),
-        lambda rng: [(rng.normal(size=(5, 3)), *rng.normal(size=(2, 4, 5)))],
-        tied,
-        "Treat the two uses as two matrices, and find the gradient of each.",
+        "cdae_backward",
+        tuple(SHAPES),
+        passes,
+        backward,
+        "The arrays are checked from the output backwards, so the fault is at or before this one.",
         {
-            "That is the gradient of the way out alone. W is used twice.": partial(
-                tied, way_in=False
+            "The sigmoid's slope, h (1 - h), is missing.": partial(backward, slope=np.ones_like),
+            "h has been through the sigmoid already: its slope is h (1 - h).": partial(
+                backward, slope=lambda h: sigmoid(h) * sigmoid(-h)
             ),
-            "That is the gradient of the way in alone. W is used twice.": partial(
-                tied, way_out=False
-            ),
+            REPEATS: partial(backward, add=add_once),
         },
     ),
     Exercise(
@@ -119,9 +116,15 @@ EXERCISES = [
         adam_step,
         "Update mu and nu, correct copies of them for bias, and step against the gradient.",
         {
-            "Both averages start too small: divide by 1 - 0.9^t and 1 - 0.999^t.": (
-                lambda w, dw, mu, nu, t, rate: adam_step(w, dw, mu, nu, 10**6, rate)
-            )
+            "Both averages start too small: divide by 1 - 0.9^t and 1 - 0.999^t.": partial(
+                adam_step, corrected=False
+            ),
+            "Epsilon is missing: add 1e-8 to the root, or a gradient of 0 gives 0 / 0.": partial(
+                adam_step, outside=1e-300
+            ),
+            "Epsilon is added after the square root, not under it.": partial(
+                adam_step, outside=0, inside=1e-8
+            ),
         },
     ),
     Prediction(
@@ -129,5 +132,20 @@ EXERCISES = [
         ("1", "10", "100"),
         adam_on_a_scaled_loss,
         "Every gradient is 100 times larger. What happens to mu, and to the root of nu?",
+    ),
+    Exercise(
+        "tied_gradient",
+        ("dW",),
+        lambda rng: [(rng.normal(size=(5, 3)), *rng.normal(size=(2, 4, 5)))],
+        tied,
+        "Treat the two uses as two matrices, and find the gradient of each.",
+        {
+            "That is the gradient of the way out alone. W is used twice.": partial(
+                tied, way_in=False
+            ),
+            "That is the gradient of the way in alone. W is used twice.": partial(
+                tied, way_out=False
+            ),
+        },
     ),
 ]

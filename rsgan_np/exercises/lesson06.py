@@ -9,12 +9,12 @@ from rsgan_np.layers.gumbel import gumbel_noise, gumbel_softmax_backward, gumbel
 
 
 def draws(rng: np.random.Generator) -> list[tuple]:
-    log_p, uniform = np.log(rng.dirichlet(np.ones(4), 3)), rng.random((3, 4))
-    return [(log_p, uniform, tau) for tau in (1.0, 0.5, 0.001)]
+    log_pi, uniform = np.log(rng.dirichlet(np.ones(4), 3)), rng.random((3, 4))
+    return [(log_pi, uniform, tau) for tau in (1.0, 0.5, 0.001)]
 
 
-def draw(log_p: Array, uniform: Array, tau: float) -> Array:
-    return gumbel_softmax_forward(log_p, -np.log(-np.log(uniform)), tau)[0]
+def draw(log_pi: Array, uniform: Array, tau: float) -> Array:
+    return gumbel_softmax_forward(log_pi, -np.log(-np.log(uniform)), tau)[0]
 
 
 def gradients(rng: np.random.Generator) -> list[tuple]:
@@ -27,8 +27,8 @@ def reinforce(p: Array, k: Array, rewards: Array, baseline: float) -> Array:
 
 
 def share_of_wins() -> tuple[str, str]:
-    log_p = np.tile(np.log([0.7, 0.2, 0.1]), (100_000, 1))
-    y, _ = gumbel_softmax_forward(log_p, gumbel_noise(np.random.default_rng(0), log_p), 5)
+    log_pi = np.tile(np.log([0.7, 0.2, 0.1]), (100_000, 1))
+    y, _ = gumbel_softmax_forward(log_pi, gumbel_noise(np.random.default_rng(0), log_pi), 5)
     share = f"{np.mean(y.argmax(axis=1) == 0):.2f}"
     return share, f"y[0] is the largest in {share} of the draws; its mean is {y[:, 0].mean():.2f}"
 
@@ -41,20 +41,20 @@ EXERCISES = [
         draw,
         "Each row must sum to 1. Case 2 has tau = 0.5, and case 3 tau = 0.001.",
         {
-            "The noise is divided by tau too: (log_p + g) / tau.": lambda log_p, U, tau: draw(
-                log_p / tau, U, 1
+            "The noise is divided by tau too: (log_pi + g) / tau.": lambda log_pi, U, tau: draw(
+                log_pi / tau, U, 1
             ),
-            "The noise has two minus signs: g = -log(-log U).": lambda log_p, U, tau: (
-                softmax_forward((log_p + np.log(-np.log(U))) / tau)
+            "The noise has two minus signs: g = -log(-log U).": lambda log_pi, U, tau: (
+                softmax_forward((log_pi + np.log(-np.log(U))) / tau)
             ),
-            "Eq. 4 adds the noise to log p, not to p.": lambda log_p, U, tau: draw(
-                np.exp(log_p), U, tau
+            "Eq. 4 adds the noise to log pi, not to pi.": lambda log_pi, U, tau: draw(
+                np.exp(log_pi), U, tau
             ),
         },
     ),
     Exercise(
         "relaxed_gradient",
-        ("dlog_p",),
+        ("dlog_pi",),
         gradients,
         lambda dy, y, tau: gumbel_softmax_backward(dy, (y, tau)),
         "Case 1 is the lesson's table. Each row of the answer must sum to zero.",
@@ -74,21 +74,21 @@ EXERCISES = [
     Exercise(
         "draw_friends",
         ("friends",),
-        lambda rng: [(3 * rng.normal(size=(12, 5)), rng.gumbel(size=(12, 5)))],
+        lambda rng: [(3 * rng.normal(size=(200, 5)), rng.gumbel(size=(200, 5)))],
         lambda c, g: np.argmax(c + g, axis=1),
-        "To what does the Gumbel-max trick add its noise?",
+        "Write the proof's finishing time in terms of g. Should lucky noise make it long, or short?",
     ),
     Exercise(
         "reinforce_gradient",
         ("dc",),
         lambda rng: [(rng.dirichlet(np.ones(4), 3), np.array([2, 0, 2]), rng.random(3), 0.3)],
         reinforce,
-        "Row b is one number times (the one-hot vector of k[b], minus p[b]). It sums to zero.",
+        "Row b is one number times (the one-hot vector of k[b], minus pi[b]). It sums to zero.",
         {
             "The baseline is missing: subtract it from the reward.": lambda p, k, rewards, _: (
                 reinforce(p, k, rewards, 0)
             ),
-            "Raising one probability lowers the others: subtract p.": lambda p, k, rewards, b: (
+            "Raising one probability lowers the others: subtract pi.": lambda p, k, rewards, b: (
                 reinforce(0 * p, k, rewards, b)
             ),
         },

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rsgan_np.arrays import Array
+from rsgan_np.arrays import Array, binary
 from rsgan_np.exercises.marking import Exercise, Prediction
 from rsgan_np.layers.activations import sigmoid, softmax_backward, softmax_forward
 from rsgan_np.layers.gumbel import gumbel_noise
@@ -18,7 +18,8 @@ LIKES = np.array([[1.0, 1, 0, 0, 1], [0, 1, 1, 0, 0], [1, 0, 1, 1, 0], [0, 0, 0,
 def offers(rng: np.random.Generator) -> list[tuple]:
     w = (rng.dirichlet(np.ones(4), 3) @ LIKES) * (1 - LIKES[:3])
     example = np.array([[0, 0.1875, 0, -0.1875]]), np.array([[0, 0.75, 1, 0.25]]), BOB_AND_CAT
-    return [example, (rng.normal(size=w.shape) * (w > 0), w, LIKES)]
+    dt = rng.normal(size=w.shape) * (w > 0)
+    return [example, (dt, w, LIKES), (dt, w, binary(LIKES))]
 
 
 def offer_backward(dt: Array, w: Array, R: Array) -> tuple:
@@ -35,7 +36,7 @@ def chains(rng: np.random.Generator) -> list[tuple]:
     c, (log_H, x) = rng.normal(size=(3, 4)), rng.normal(size=(2, 3, 5))
     noise = gumbel_noise(rng, c), gumbel_noise(rng, x)
     batch = c, log_H, LIKES, LIKES[:3], x, np.array([4, 1, 0]), noise
-    return [example, (*batch, 1.0), (*batch, 0.5)]
+    return [example, (*batch, 1.0), (*batch, 0.5), (c, log_H, binary(LIKES), *batch[3:], 0.5)]
 
 
 def chain(*case: Any, masked: int = 1, order: int = 1, item: int = 1, friend: int = 1) -> tuple:

@@ -15,7 +15,8 @@ from rsgan_np.layers.entropy import entropy_backward, entropy_forward
 
 
 def logits(rng: np.random.Generator) -> list[Array]:
-    c = rng.normal(size=(3, 6)) * [[0.1], [2], [4]]  # one wide circle, and two narrow ones
+    c = rng.normal(0, 0.1, (3, 6))
+    c[:, 5] += [0, 3, 6]  # one wide circle, and two narrow ones
     return [np.log([[0.5, 0.25, 0.25]]), c, np.where(np.eye(3, 6), -np.inf, c)]
 
 
@@ -68,7 +69,7 @@ EXERCISES = [
         entropy_and_slopes,
         "Case 1 is the lesson's example. Each row of dc must sum to zero.",
         {
-            "That is the gradient by p: go on through the softmax.": stopping_at_p,
+            "That is dpi: go on through the softmax.": stopping_at_p,
             "The softmax's backward pass subtracts the mean slope.": without_the_mean,
         },
     ),

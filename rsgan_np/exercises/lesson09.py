@@ -13,7 +13,14 @@ LIKES = binary(np.array([[0, 0, 1, 1, 1], [0, 1, 1, 0, 0], [1, 0, 1, 1, 0], [0, 
 
 def ranks(rng: np.random.Generator) -> list[tuple]:
     example = [(np.array([1, 2, 5]), rank) for rank in (2, 0, 1, 3, 4)]
-    return [*example, (np.arange(4), 0), (np.arange(0), 3), (np.array([7, 2 * 10**9]), 10**9)]
+    drawn = [(np.sort(rng.permutation(30)[:12]), rank) for rank in rng.permutation(18)[:4].tolist()]
+    return [
+        *example,
+        *drawn,
+        (np.arange(4), 0),
+        (np.arange(0), 3),
+        (np.array([7, 2 * 10**9]), 10**9),
+    ]
 
 
 def missing(row: Array, rank: int) -> int:
@@ -26,7 +33,7 @@ def missing(row: Array, rank: int) -> int:
 def friends(rng: np.random.Generator) -> list[tuple]:
     return [
         (np.array([0.75, 0.25]), BOB_AND_CAT.indptr, BOB_AND_CAT.indices, np.array([0]), 4),
-        (np.array([0.5, 0, 0.3, 0.2]), LIKES.indptr, LIKES.indices, np.array([3]), 5),
+        (rng.uniform(0.1, 0.5, 4) * [1, 0, 1, 1], LIKES.indptr, LIKES.indices, np.array([3]), 5),
     ]
 
 

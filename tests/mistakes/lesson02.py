@@ -9,5 +9,5 @@ MISTAKES = [
     ("bpr_gradients", "return dP,", "return dP / len(u),", "0.5 times"),
     ("central_differences", "f(x - nudge)) / (2 * h)", "f(x)) / h", "one-sided"),
     ("central_differences", "(2 * h)", "h", "2 times"),
-    ("bias_gradient", "np.add.at(db, j, -dx)", "db[j] -= dx", "repeated indices"),
+    ("bias_gradient", "b[j] - b[i]", "b[i] - b[j]", "badly wrong"),
 ]

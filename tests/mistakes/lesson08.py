@@ -1,7 +1,7 @@
 MISTAKES = [
-    ("entropy_gradient", "-p * (log_p + entropy[:, None])", "-log_p - 1", "through the softmax"),
+    ("entropy_gradient", "-pi * (log_pi + entropy[:, None])", "-log_pi - 1", "through the softmax"),
     ("entropy_gradient", "entropy[:, None]", "1", "subtracts the mean"),
-    ("entropy_gradient", "p + 1e-30", "p", "log 0"),
+    ("entropy_gradient", "pi + 1e-30", "pi", "log 0"),
     ("entropy_gradient", "-np.sum", "np.sum", "sign is wrong"),
     ("floor_gradient", "entropy, 0)", "entropy, -np.inf)", "wide enough"),
     ("floor_gradient", "np.log(circle)", "circle", "logarithm of"),

@@ -29,9 +29,10 @@ def central_differences(f, x, h):
 
 
 def bias_gradient(b, i, j):
+    # The sigmoid's argument was reversed. At b = 0 every margin is 0, where the two agree.
     dx = -sigmoid(b[j] - b[i])
     db = np.zeros_like(b)
-    np.add.at(db, i, dx)  # db[i] += dx kept one term of each repeated item
+    np.add.at(db, i, dx)
     np.add.at(db, j, -dx)
     return db
 

@@ -6,13 +6,13 @@ from rsgan_np.layers.activations import sigmoid
 
 
 def item_step(R):
-    to_item = R / R.sum(axis=1, keepdims=True)  # (m, n)
-    to_fan = (R / R.sum(axis=0)).T  # (n, m)
+    to_item = R / np.maximum(R.sum(axis=1, keepdims=True), 1)  # (m, n)
+    to_fan = (R / np.maximum(R.sum(axis=0), 1)).T  # (n, m)
     return to_item @ to_fan
 
 
 def skipgram_gradients(Z, C, u, targets, y):
-    ds = sigmoid(C[targets] @ Z[u]) - y  # (T,)
+    ds = sigmoid(C[targets] @ Z[u]) - y  # (K,)
     dZ, dC = np.zeros_like(Z), np.zeros_like(C)
     dZ[u] = ds @ C[targets]
     np.add.at(dC, targets, ds[:, None] * Z[u])

@@ -5,28 +5,23 @@ import numpy as np
 from rsgan_np.layers.activations import sigmoid
 
 
-def cdae_gradients(params, x, users, y):
+def cdae_forward(params, x, users):
     h = sigmoid(x @ params["W_in"] + params["V"][users] + params["b_hidden"])  # (B, K)
-    c = h @ params["W_out"].T + params["b_out"]  # (B, m)
+    return h @ params["W_out"].T + params["b_out"], h
 
-    dc = (sigmoid(c) - y) / len(x)
+
+def cdae_backward(dc, params, x, users, h):
     dh = dc @ params["W_out"]
-    da = dh * h * (1 - h)
+    ds = dh * h * (1 - h)
     dV = np.zeros_like(params["V"])
-    np.add.at(dV, users, da)
+    np.add.at(dV, users, ds)
     return {
         "W_out": dc.T @ h,
         "b_out": dc.sum(axis=0),
-        "W_in": x.T @ da,
-        "b_hidden": da.sum(axis=0),
+        "W_in": x.T @ ds,
+        "b_hidden": ds.sum(axis=0),
         "V": dV,
     }
-
-
-def tied_gradient(W, x, dc):
-    h = sigmoid(x @ W)
-    da = (dc @ W) * h * (1 - h)
-    return dc.T @ h + x.T @ da  # used twice, so its two gradients add
 
 
 def corrupted(x, uniform, rho):
@@ -43,3 +38,9 @@ def adam_step(w, dw, mu, nu, t, rate):
 def louder_loss():
     # mu and the root of nu both grow 100 times, and the step is their ratio.
     return "1"
+
+
+def tied_gradient(W, x, dc):
+    h = sigmoid(x @ W)
+    ds = (dc @ W) * h * (1 - h)
+    return dc.T @ h + x.T @ ds  # used twice, so its two gradients add

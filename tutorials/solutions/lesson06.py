@@ -3,9 +3,9 @@
 import numpy as np
 
 
-def relaxed_draw(log_p, uniform, tau):
+def relaxed_draw(log_pi, uniform, tau):
     g = -np.log(-np.log(uniform))
-    s = (log_p + g) / tau
+    s = (log_pi + g) / tau
     y = np.exp(s - s.max(axis=1, keepdims=True))
     return y / y.sum(axis=1, keepdims=True)
 
@@ -16,13 +16,14 @@ def relaxed_gradient(dy, y, tau):
 
 
 def draw_friends(c, g):
-    # The noise was added to p, not to log p. The logits are log p plus a constant, and will do.
+    # A time is e^-g / weight, so the bug drew argmax(c - g). Gumbel noise is not symmetric, though
+    # the difference of two draws of it is. The race is the same as this shorter form.
     return np.argmax(c + g, axis=1)
 
 
-def reinforce_gradient(p, k, rewards, baseline):
-    one_hot = np.eye(p.shape[1])[k]  # (B, K)
-    return (rewards - baseline)[:, None] * (one_hot - p)
+def reinforce_gradient(pi, k, rewards, baseline):
+    one_hot = np.eye(pi.shape[1])[k]  # (B, K)
+    return (rewards - baseline)[:, None] * (one_hot - pi)
 
 
 def hot_winner():

@@ -6,10 +6,10 @@ from rsgan_np.layers.activations import softmax_forward
 
 
 def entropy_gradient(c):
-    p = softmax_forward(c)
-    log_p = np.log(p + 1e-30)
-    entropy = -np.sum(p * log_p, axis=1)
-    return entropy, -p * (log_p + entropy[:, None])
+    pi = softmax_forward(c)
+    log_pi = np.log(pi + 1e-30)
+    entropy = -np.sum(pi * log_pi, axis=1)
+    return entropy, -pi * (log_pi + entropy[:, None])
 
 
 def floor_gradient(c, circle, diversity):

@@ -33,12 +33,13 @@ def central_differences(f: Callable[[Array], float], x: Array, h: float) -> Arra
 
 def bias_gradient(b: Array, i: Array, j: Array) -> Array:
     """2.4: find the bug. A model scores items by a bias b (n,) alone, so its loss is the sum of
-    l(b_i - b_j) over the pairs in i and j (B,). This should return db (n,).
+    l(b_i - b_j) over the pairs in i and j (B,). This should return db (n,). Its author
+    checked it against central differences at the starting weights, b = 0, and it passed.
     """
-    dx = -sigmoid(b[j] - b[i])
+    dx = -sigmoid(b[i] - b[j])
     db = np.zeros_like(b)
-    db[i] += dx
-    db[j] -= dx
+    np.add.at(db, i, dx)
+    np.add.at(db, j, -dx)
     return db
 
 

@@ -7,9 +7,9 @@ from rsgan_np.layers.activations import sigmoid  # noqa: F401 (for your answer)
 
 
 def item_step(R: Array) -> Array:
-    """4.1: M (m, m), where M[u, v] is the chance that an item step goes from u to v.
+    """4.1: T (m, m), where T[u, v] is the chance that an item step goes from u to v.
 
-    R (m, n) is dense. Every user has an item, and every item has a fan.
+    R (m, n) is dense. A user with no items gets a row of zeros, and an item may have no fans.
     """
     raise NotImplementedError
 
@@ -19,7 +19,7 @@ def skipgram_gradients(Z: Array, C: Array, u: int, targets: Array, y: Array) -> 
 
         softplus(s_t) - y_t s_t,  where s_t = Z[u] . C[t]
 
-    Z and C are (m, d). `targets` (T,) holds row numbers, which may repeat, and y (T,) their labels.
+    Z and C are (m, d). `targets` (K,) holds row numbers, which may repeat, and y (K,) their labels.
     Returns (dZ, dC), each (m, d).
     """
     raise NotImplementedError

@@ -1,6 +1,7 @@
 """Lesson 7: the generator. Mark this file with `python -m rsgan_np.check 7`.
 
-All arrays here are ordinary, dense ones.
+R may be a SciPy sparse array, as it is in the capstone, so multiply by it with `@`. All the other
+arrays are ordinary, dense ones.
 """
 
 import numpy as np

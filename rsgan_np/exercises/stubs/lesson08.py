@@ -10,7 +10,7 @@ def entropy_gradient(c: Array) -> tuple:
     """8.1: each row of c (B, m) holds one user's logits, of which some may be -inf.
 
     softmax_forward gives each row's probabilities, with no cache.
-    Returns (entropy, dc): each row's entropy (B,), and that entropy's gradient by the row (B, m).
+    Returns (entropy, dc): each row's entropy (B,), and its gradient for that row (B, m).
     """
     raise NotImplementedError
 
@@ -22,7 +22,7 @@ def floor_gradient(c: Array, circle: int, diversity: float) -> Array:
 
 def centred_scores(P: Array, Q: Array, users: Array) -> Array:
     """8.3: find the bug. P is (m, d), and Q is (n, d). For the users (B,), this should return each
-    item's score less that item's mean score over all m users: (B, n).
+    item's score minus that item's mean score over all m users: (B, n).
     """
     p = P[users]
     return (p - p.mean(axis=0)) @ Q.T
