@@ -50,9 +50,9 @@ def tied(W: Array, x: Array, dc: Array, way_in: bool = True, way_out: bool = Tru
 
 def adam_states(rng: np.random.Generator) -> list[tuple]:
     (w, dw, mu, root), zeros = rng.normal(size=(4, 3)), np.zeros(3)
-    faint = np.array([3e-8, -1e-6, 0])  # here epsilon decides the step
-    first, later, quiet = (dw, zeros, zeros, 1), (dw, mu, root**2, 7), (faint, zeros, zeros, 1)
-    return [(w, *state, rate) for state, rate in [(first, 0.1), (later, 0.01), (quiet, 0.1)]]
+    faint = np.array([3e-8, -1e-6, 1e-7])  # here epsilon decides the step
+    firsts = [(w, gradient, zeros, zeros, 1, 0.1) for gradient in (dw, faint, zeros)]
+    return [*firsts, (w, dw, mu, root**2, 7, 0.01)]
 
 
 def adam_step(
@@ -120,7 +120,7 @@ EXERCISES = [
                 adam_step, corrected=False
             ),
             "Epsilon is missing: add 1e-8 to the root, or a gradient of 0 gives 0 / 0.": partial(
-                adam_step, outside=1e-300
+                adam_step, outside=0
             ),
             "Epsilon is added after the square root, not under it.": partial(
                 adam_step, outside=0, inside=1e-8

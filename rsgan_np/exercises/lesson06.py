@@ -76,7 +76,7 @@ EXERCISES = [
         ("friends",),
         lambda rng: [(3 * rng.normal(size=(200, 5)), rng.gumbel(size=(200, 5)))],
         lambda c, g: np.argmax(c + g, axis=1),
-        "Write the proof's finishing time in terms of g. Should lucky noise make it long, or short?",
+        "Write the proof's finishing time in terms of g. Should a large g make it long?",
     ),
     Exercise(
         "reinforce_gradient",

@@ -1,17 +1,17 @@
 """Marking lesson 8: the game."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from rsgan_np.arrays import Array, binary, binary_matrix
-from rsgan_np.baselines.fixed_friends import ExplicitFriends
-from rsgan_np.data.splits import split_pairs
-from rsgan_np.data.toy import USERS_PER_TASTE, toy
-from rsgan_np.evaluation.metrics import evaluate
+from rsgan_np import backend
+from rsgan_np.arrays import Array, pairs_of
+from rsgan_np.data.toy import USERS_PER_TASTE
 from rsgan_np.exercises.marking import Exercise, Prediction
+from rsgan_np.exercises.world import fresh_ndcg, training_likes
 from rsgan_np.layers.entropy import entropy_backward, entropy_forward
+from rsgan_np.model.discriminator import Discriminator
+from rsgan_np.model.settings import FactorSettings
 
 
 def logits(rng: np.random.Generator) -> list[Array]:
@@ -46,16 +46,18 @@ def tables(rng: np.random.Generator) -> list[tuple]:
 
 
 def narrow_against_wide() -> tuple[str, str]:
-    data, rng, ndcg = toy(), np.random.default_rng(0), []
-    R = split_pairs(data.likes).train
-    fresh = binary(toy(likes=(20, 20), seed=1).likes > R)
-    for count, reliable in [(1, 1.0), (30, 0.6)]:
-        u, size = np.repeat(np.arange(data.m), count), USERS_PER_TASTE
-        mate = u - u % size + (u + rng.integers(1, size, len(u))) % size
-        v = np.where(rng.random(len(u)) < reliable, mate, rng.integers(data.m, size=len(u)))
-        links = binary_matrix(u, v, data.links.shape)
-        model = ExplicitFriends().fit(replace(data, likes=R, links=links))
-        ndcg.append(evaluate(model, fresh, R)["ndcg@10"])
+    R, size, ndcg = training_likes(), USERS_PER_TASTE, []
+    (u, _), m = pairs_of(R), R.shape[0]
+    settings = FactorSettings(factors=50, epochs=60, rate=0.1, batch=256, penalty=0.1, negatives=1)
+    weights = np.tile(np.array([[0.1], [0.5], [1]], np.float32), m)
+    for count in (1, 30):
+        rng = np.random.default_rng(0)
+        D = Discriminator(R, settings, rng)
+        for epoch in range(1, settings.epochs + 1):
+            v = u - u % size + (u + rng.integers(1, count + 1, len(u), np.int32)) % size
+            z = backend.sample_neighbours(R, v, rng.random(len(u)))
+            D.epoch(epoch, rng, np.where(R[u, z] > 0, -1, z), weights)
+        ndcg.append(fresh_ndcg(D.P @ D.Q.T))
     one, thirty = ndcg
     winner = "neither" if abs(one - thirty) < 0.02 else "one" if one > thirty else "thirty"
     return winner, f"NDCG@10 is {one:.2f} with one friend, and {thirty:.2f} with thirty"

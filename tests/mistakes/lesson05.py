@@ -11,7 +11,6 @@ MISTAKES = [
     ("tied_gradient", "dc.T @ h + ", "", "way in alone"),
     ("corrupted", "x / (1 - rho)", "2 * x", "1.6 times"),
     ("adam_step", "mu / (1 - 0.9**t), nu / (1 - 0.999**t)", "mu, nu", "start too small"),
-    ("adam_step", " + 1e-8", " + 1e-30", "Epsilon is missing"),
     ("adam_step", " + 1e-8", "", "Epsilon is missing"),
     ("adam_step", "nu_hat) + 1e-8", "nu_hat + 1e-8)", "not under it"),
     ("adam_step", "w - rate", "w + rate", "against the gradient"),

@@ -25,5 +25,5 @@ def centred_scores(P, Q, users):
 
 
 def one_or_many():
-    # One friend has about four items. Many friends show the whole taste, and their noise is spread.
+    # One friend has about four items. Many friends show the whole taste.
     return "thirty"

@@ -29,8 +29,8 @@ def centred_scores(P: Array, Q: Array, users: Array) -> Array:
 
 
 def one_or_many() -> str:
-    """8.4: predict. In `toy`, each user gets either one true taste-mate as their only friend, or
-    thirty friends, of whom 60% are picked for taste and the others at random. Which gives the
-    better recommender: "one", "thirty", or "neither" (within 0.02 of NDCG@10)?
+    """8.4: predict. In `toy`, each user's friends are either one true taste-mate, or thirty. Either
+    way, every quad gets an item of a true mate. Which gives the better recommender: "one",
+    "thirty", or "neither" (within 0.02 of NDCG@10)? Return one of these strings.
     """
     raise NotImplementedError
