@@ -1,6 +1,7 @@
 """Solutions pass; stubs and the usual mistakes fail, and the message helps."""
 
 import runpy
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import numpy as np
 import pytest
 
 from rsgan_np.exercises import exercises_of, lessons, stub_of
-from rsgan_np.exercises.marking import NOT_STARTED, RIGHT, WRONG
+from rsgan_np.exercises.marking import NOT_STARTED, RIGHT, WRONG, Exercise
 from rsgan_np.exercises.student import mark_file
 
 TESTS = Path(__file__).parent
@@ -37,6 +38,17 @@ def test_stubs_are_not_started(lesson):
     for verdict in mark_file(lesson, stub_of(lesson)).values():
         assert (verdict.status, verdict.hint) == (NOT_STARTED, "")
         assert "no function" not in verdict.detail and "Error" not in verdict.detail
+
+
+@every_lesson
+def test_any_seed_passes_the_solutions_and_catches_the_planted_bugs(lesson, monkeypatch):
+    monkeypatch.syspath_prepend(stub_of(lesson).parent)
+    solution, stub = (runpy.run_path(path) for path in (solution_of(lesson), stub_of(lesson)))
+    for exercise in [each for each in exercises_of(lesson) if isinstance(each, Exercise)]:
+        for seed in range(1, 30):
+            with np.errstate(all="ignore"), suppress(NotImplementedError):
+                assert exercise.mark(solution[exercise.name], seed).status == RIGHT, seed
+                assert exercise.mark(stub[exercise.name], seed).status == WRONG, seed
 
 
 @pytest.mark.parametrize(

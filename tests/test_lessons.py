@@ -16,6 +16,7 @@ from quoting import definition
 HAVE = {"compiled"} if backend.NAME == "cython" else set()
 ADVICE = "\nIf the change is meant, run `python tutorials/tool update` and reread the lesson."
 WITH_LASTFM = [n for n in LESSONS if any({*b.needs} - HAVE == {"lastfm"} for b in read(LESSONS[n]))]
+PROBLEMS = TUTORIALS / "problems.md", TUTORIALS / "solutions" / "problems.md"
 every_lesson = pytest.mark.parametrize("number", LESSONS)
 
 
@@ -37,7 +38,7 @@ def test_lesson_has_its_parts(number):
     blocks, text = read(LESSONS[number]), LESSONS[number].read_text("utf-8")
     assert "".join(map(str, blocks)) == text
     assert "\n## Goals\n" in text and f"python -m rsgan_np.check {number}\n" in text
-    assert any("source" in block.options for block in blocks)
+    assert "\n## Further reading\n" in text
     for place, exercise in enumerate(exercises_of(number), 1):
         assert f"{number}.{place} `{exercise.name}`" in text
     drawn = [f"{block.options['figure']}.png" for block in blocks if "figure" in block.options]
@@ -47,9 +48,9 @@ def test_lesson_has_its_parts(number):
     assert max(file.stat().st_size for file in files) < 120_000
 
 
-@every_lesson
-def test_maths_is_in_the_form_that_github_shows(number):
-    blocks, inline = read(LESSONS[number]), r"\$`([^`\n]+)`\$"
+@pytest.mark.parametrize("path", [*LESSONS.values(), *PROBLEMS], ids=lambda path: path.name)
+def test_maths_is_in_the_form_that_github_shows(path):
+    blocks, inline = read(path), r"\$`([^`\n]+)`\$"
     prose = "".join(block.text for block in blocks if not block.info)
     assert "$" not in re.sub(inline, "", prose), "a bare dollar, or inline maths over two lines"
     assert "```" not in prose, "a fence that is indented or has no language"
@@ -57,6 +58,13 @@ def test_maths_is_in_the_form_that_github_shows(number):
     assert not [formula for formula in formulas if re.search(r"\\operatorname|<\S", formula)]
     rows = "\n".join(re.findall(r"^\|.*", prose, re.M))
     assert not [formula for formula in re.findall(inline, rows) if "|" in formula]
+
+
+def test_every_lesson_has_written_problems_and_each_has_its_solution():
+    asked, solved = (
+        re.findall(r"^\*\*(\d+)([A-Z])\.", p.read_text("utf-8"), re.M) for p in PROBLEMS
+    )
+    assert asked == solved and {int(lesson) for lesson, _ in asked} >= set(LESSONS)
 
 
 @pytest.mark.parametrize(
