@@ -26,9 +26,13 @@ def text_table(header: Sequence[str], rows: Rows) -> str:
     return out.getvalue().rstrip("\n")
 
 
+def markdown_text(text: str) -> str:
+    return MARKDOWN.sub(r"\\\g<0>", visible(text))
+
+
 def markdown_table(header: Sequence[str], rows: Rows, left: int = 1) -> str:
     """The first `left` columns are aligned to the left, and the others to the right."""
-    lines = [[MARKDOWN.sub(r"\\\g<0>", visible(str(c))) for c in row] for row in (header, *rows)]
+    lines = [[markdown_text(str(cell)) for cell in row] for row in (header, *rows)]
     lines.insert(1, ["---"] * left + ["---:"] * (len(header) - left))
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
