@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array, issparse
 
-from rsgan_np import InputError, Split, evaluate, run_protocol, split
+from rsgan_np import InputError, Split, evaluate, load, run_protocol, save, split
 from rsgan_np.arrays import binary, binary_matrix, row_sizes
 from rsgan_np.baselines.bpr import BPR
 from rsgan_np.baselines.popular import Popular
@@ -124,6 +124,15 @@ def test_evaluate_repeats_the_figures_of_a_run():
     assert evaluate(model) == evaluate(model, SPLIT) == evaluate(model, SPLIT.test) == result.test
     assert evaluate(model, SPLIT.validation) == result.validation
     assert result.by_user["ndcg@10"].mean() == result.test["ndcg@10"]
+
+
+def test_a_saved_run_keeps_its_figures_and_recommends_nothing_from_the_input(tmp_path):
+    result = run_protocol(PeaksAtTwo(), DATA, SPLIT)  # which would put the held-out pairs first
+    save(result.model, tmp_path / "model.npz")
+    for model in result.model, load(tmp_path / "model.npz"):
+        assert evaluate(model) == result.test
+        rows = model.recommend(DATA.user_ids, 3)
+        assert not any(DATA.known[int(row.user[1:]), int(row.item[1:])] for row in rows)
 
 
 def test_a_split_of_other_data_is_refused():

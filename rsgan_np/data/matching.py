@@ -12,6 +12,14 @@ from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError
 
 
+def dataset_of(data: Any) -> Dataset:
+    """`as_dataset`, with a warning for whatever it leaves out of a table or a matrix."""
+    dataset = as_dataset(data)
+    for sentence in () if dataset is data else dataset.left_out:
+        warnings.warn(sentence, stacklevel=3)
+    return dataset
+
+
 def located(data: Dataset, theirs: Dataset, matrix: Sparse) -> tuple[Array, Array]:
     """The row and the column in `data` of each entry of one of `theirs`' matrices.
 

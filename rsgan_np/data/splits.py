@@ -16,9 +16,8 @@ from rsgan_np.arrays import (
     pairs_of,
     row_sizes,
 )
-from rsgan_np.data.build import as_dataset
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.data.matching import own_pairs
+from rsgan_np.data.matching import dataset_of, own_pairs
 from rsgan_np.errors import InputError, arg, whole
 
 VALIDATION_SHARE = 0.1  # of the pairs that are not test
@@ -112,7 +111,7 @@ def split(
     - "last": each user's `last` latest likes are test.
     - "given": `test` and `validation` list the pairs, or `data` was read with them.
     """
-    data = as_dataset(data)
+    data = dataset_of(data)
     if by is None:
         by = "given" if data.given or test is not None or validation is not None else "random"
     if by not in [*WAYS]:

@@ -11,13 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from rsgan_np.data.build import as_dataset
 from rsgan_np.data.dataset import Dataset, unknown
+from rsgan_np.data.matching import dataset_of
 from rsgan_np.data.splits import Split
 from rsgan_np.errors import InputError, whole
 from rsgan_np.evaluation.entrants import label_of, labelled
 from rsgan_np.evaluation.intervals import Interval, over_folds, over_users, student
-from rsgan_np.evaluation.protocol import copy_of
 from rsgan_np.evaluation.runs import Run, run_all
 from rsgan_np.evaluation.tables import latex_table, markdown_table, text_table
 from rsgan_np.evaluation.task import Task
@@ -168,7 +167,7 @@ def compare(
     Without `splits`, there are `folds` random folds (5 by default), unless `data` came with its
     own test pairs. `seeds` is a count or a list; without it each model keeps its own seed.
     """
-    data, task = as_dataset(data), (task or Task()).measuring(metrics)
+    data, task = dataset_of(data), (task or Task()).measuring(metrics)
     models = labelled(models, data, task)
     baseline = next(iter(models)) if baseline is None else label_of(baseline)
     if baseline not in models:
@@ -177,7 +176,7 @@ def compare(
 
     # Every model's first run comes early, so that one which cannot run is soon found.
     places = list(product(range(len(splits)), range(len(changes)), models))
-    jobs = [(copy_of(models[label], **changes[seed]), splits[at]) for at, seed, label in places]
+    jobs = [(models[label].fresh(**changes[seed]), splits[at]) for at, seed, label in places]
     done = {}
     with closing(run_all(jobs, task, data, refit, workers)) as outcomes:
         for index, outcome in outcomes:

@@ -1,6 +1,6 @@
 """The forms in which `compare` and `tune` take models: names, classes, models and tunings."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +8,7 @@ from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError
 from rsgan_np.evaluation.tables import text_table
 from rsgan_np.evaluation.task import Task
+from rsgan_np.interface.checks import is_one
 from rsgan_np.interface.recommender import Recommender
 
 
@@ -27,10 +28,6 @@ class Tuning:
             for row in self.trials
         ]
         return text_table(list(self.trials[0]), rows)
-
-
-def is_one(models: Any) -> bool:
-    return isinstance(models, str) or not isinstance(models, Iterable)
 
 
 def labelled(models: Any, data: Dataset, task: Task) -> dict[str, Recommender]:

@@ -11,6 +11,7 @@ from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.matching import new_likes, own_pairs
 from rsgan_np.data.splits import Split
 from rsgan_np.errors import InputError, whole
+from rsgan_np.interface.checks import is_one, numbers_of
 from rsgan_np.interface.recommender import Recommender
 
 CUTOFFS = (10, 20)
@@ -117,7 +118,7 @@ def evaluate(
 
 
 def checked_cutoffs(k: Any) -> tuple[int, ...]:
-    listed = list(k) if isinstance(k, Iterable) and not isinstance(k, str) else [k]
+    listed = [k] if is_one(k) else list(k)
     return tuple(dict.fromkeys(whole(each, "k") for each in listed or [k]))
 
 
@@ -141,7 +142,7 @@ def checked_pairs(model: Recommender, truth: Any, mask: Any) -> tuple[Sparse, Sp
     if trained := shared_with(data.likes):
         raise InputError(
             f"the model was trained on {trained:,} of the {truth.nnz:,} pairs in truth, so they "
-            "cannot measure it. Train it on a split: run_protocol(model, data, split(data))"
+            "cannot measure it. Leave them out, or train with run_protocol(model, data, split)"
         )
     if mask is None:
         validation = held_out.get("validation")
@@ -160,9 +161,9 @@ def chosen_users(data: Dataset, among: Any) -> Array:
     """`among` as a boolean (m,)."""
     if among is None:
         return np.ones(data.m, bool)
-    among = list(among) if isinstance(among, Iterable) and not isinstance(among, str) else [among]
+    among = [among] if is_one(among) else list(among)
     if among and isinstance(among[0], bool | np.bool_):
         if len(among) != data.m:
             raise InputError(f"among has {len(among):,} booleans, but there are {data.m:,} users")
         return np.array(among, bool)
-    return np.isin(np.arange(data.m), [data.find_user(str(user)) for user in among])
+    return np.isin(np.arange(data.m), numbers_of(among, data.find_user))

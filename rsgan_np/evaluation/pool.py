@@ -1,5 +1,6 @@
 """Run jobs on several cores, with the standard process pool."""
 
+import ctypes
 import multiprocessing
 import os
 import pickle
@@ -11,6 +12,8 @@ from concurrent.futures import ProcessPoolExecutor, as_completed
 from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
+
+from numpy.linalg import lapack_lite
 
 from rsgan_np.errors import whole
 
@@ -47,14 +50,13 @@ def in_parallel(
     others = set(multiprocessing.active_children())
     context = multiprocessing.get_context(method)
     with ProcessPoolExecutor(workers, context, start_worker, (work,)) as pool:
-        with one_thread_each(), without_main(method == "spawn"):  # the workers start in here
-            futures = {pool.submit(run_job, index): index for index in range(len(jobs))}
-        ours = set(multiprocessing.active_children()) - others
         try:
+            with one_thread_each(), without_main(method == "spawn"):  # the workers start in here
+                futures = {pool.submit(run_job, index): index for index in range(len(jobs))}
             for future in as_completed(futures):
                 yield futures[future], future.exception() or future.result()
         except BaseException:  # Ctrl-C, or a caller who has seen enough: wait for no job
-            for process in ours:
+            for process in set(multiprocessing.active_children()) - others:
                 process.terminate()
             raise
 
@@ -105,6 +107,11 @@ def one_thread_each() -> Iterator[None]:
 def start_worker(work: Work) -> None:
     global _work
     _work = work
+    # A fork's BLAS is loaded already, and its idle threads would spin on the other workers' cores.
+    blas = ctypes.CDLL(lapack_lite.__file__)
+    for name in "scipy_openblas_set_num_threads64_", "openblas_set_num_threads":
+        if hasattr(blas, name):
+            getattr(blas, name)(1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent ends its workers
     threading.Thread(target=end_with_parent, daemon=True).start()
 

@@ -4,13 +4,12 @@ import math
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from rsgan_np.arrays import Array, Sparse, binary, row_sizes
-from rsgan_np.data.build import as_dataset
 from rsgan_np.data.dataset import Dataset
+from rsgan_np.data.matching import dataset_of
 from rsgan_np.data.splits import Split
 from rsgan_np.errors import InputError
 from rsgan_np.evaluation.intervals import student
@@ -52,10 +51,10 @@ def run_protocol(
     k: int | Iterable[int] = CUTOFFS,
 ) -> Result:
     """Train a copy of `model` on one split of `data`, and measure it. The copy is in the result."""
-    start, data, cutoffs = time.perf_counter(), as_dataset(data), checked_cutoffs(k)
-    if not isinstance(split, Split):
-        raise InputError(f"split must be what split(data) returns, not a {type(split).__name__}")
-    trained = copy_of(model)
+    if not (isinstance(model, Recommender) and isinstance(split, Split)):
+        raise InputError("run_protocol takes a model such as RSGAN(), the data, and split(data)")
+    start, data, cutoffs = time.perf_counter(), dataset_of(data), checked_cutoffs(k)
+    trained = model.fresh()
     history, checks = train_and_check(trained, data, split, cutoffs, watch)
     epoch = epoch_to_keep(checks)
     if refit and split.validation.nnz:
@@ -97,10 +96,9 @@ def train_and_check(
                     values["validation_ndcg@10"] = checks[epoch].overall["ndcg@10"]
             history.append({"epoch": epoch, **values})
         watch(Watched(progress.stage, epoch, progress.epochs, values, model=model))
-    if not history:
-        raise InputError(f'{type(model).__name__}.learn must yield a Progress("train", ...)')
-    if epoch not in checks and progress.stage == "train":  # the model stopped early by itself
-        checks[epoch] = measure(model, split.validation, split.train, users, cutoffs)
+    last = int(history[-1]["epoch"]) if history else 1
+    if last not in checks:  # the model stopped early by itself, or has no stage "train"
+        checks[last] = measure(model, split.validation, split.train, users, cutoffs)
     return history, checks
 
 
@@ -118,20 +116,13 @@ def train_until(
     model: Recommender, data: Dataset, epoch: int, watch: Watcher = lambda progress: None
 ) -> Recommender:
     """A copy of `model`, trained from scratch on all of `data`, and stopped after `epoch`."""
-    model = copy_of(model)
+    model = model.fresh()
     for progress in model.train(data):
         stage = f"refit: {progress.stage}"
         watch(Watched(stage, progress.epoch, progress.epochs, progress.values, model=model))
         if progress.stage == "train" and progress.epoch == epoch < progress.epochs:
             break
     return model
-
-
-def copy_of(model: Recommender, **changes: Any) -> Recommender:
-    """An untrained model that shares nothing with this one, and has these settings changed."""
-    if not isinstance(model, Recommender):
-        raise InputError(f"expected a model, such as RSGAN() or BPR(), not {model!r}")
-    return model.fresh(**changes)
 
 
 def users_of(pairs: Sparse) -> Array:

@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 
 from rsgan_np.arrays import binary_matrix
-from rsgan_np.data.build import as_dataset
 from rsgan_np.data.dataset import unknown
+from rsgan_np.data.matching import dataset_of
 from rsgan_np.data.splits import Split
 from rsgan_np.errors import InputError, whole
-from rsgan_np.evaluation.entrants import Tuning, is_one, labelled
-from rsgan_np.evaluation.protocol import copy_of
+from rsgan_np.evaluation.entrants import Tuning, labelled
 from rsgan_np.evaluation.runs import Run, run_all
 from rsgan_np.evaluation.spaces import Space, default_space
 from rsgan_np.evaluation.task import Task
+from rsgan_np.interface.checks import is_one
 from rsgan_np.interface.recommender import Recommender
 
 Changes = dict[str, Any]  # setting -> value
@@ -43,7 +43,7 @@ def tune(
     `space` maps settings to lists of values, or labels to such spaces. `search` is "random",
     drawn with `seed`, or "grid". The split defaults to `split(data)`; its test pairs play no part.
     """
-    data, task = as_dataset(data), (task or Task()).measuring(metric)
+    data, task = dataset_of(data), (task or Task()).measuring(metric)
     named, split = labelled(models, data, task), task.split(data, 0, 0) if split is None else split
     if not isinstance(split, Split) or split.validation.nnz == 0:
         raise InputError("tune needs a split with validation pairs, as split(data) gives")
@@ -64,7 +64,7 @@ def tune(
         chosen = grid(values, budget) if search == "grid" else draws(values, budget, seed, first)
         tries += [(label, changes) for changes in chosen]
 
-    jobs = [(copy_of(named[label], **changes), split) for label, changes in tries]
+    jobs = [(named[label].fresh(**changes), split) for label, changes in tries]
     outcomes = dict(run_all(jobs, task, data, False, workers))
     results = {}
     for label, model in named.items():
@@ -145,4 +145,4 @@ def best_of(
         rows = [row | {"error": None} for row in rows]
         rows += [changes | {metric: None, "error": str(error)} for changes, error in errors]
     settings, score = scored[0]
-    return Tuning(label, copy_of(model, **settings), settings, score, rows)
+    return Tuning(label, model.fresh(**settings), settings, score, rows)
