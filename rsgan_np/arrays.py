@@ -4,13 +4,15 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import coo_array, csr_array, issparse
 
 from rsgan_np.errors import InputError
 
 Array: TypeAlias = NDArray[Any]
 Sparse: TypeAlias = csr_array
 Params: TypeAlias = dict[str, Array]
+
+LONGEST_SIDE = 20_000_000  # of a matrix from outside: each row and column is given an id
 
 
 def binary_matrix(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> Sparse:
@@ -28,30 +30,36 @@ def binary(matrix: Sparse | Array) -> Sparse:
     return binary_matrix(rows, columns, (matrix.shape[0], matrix.shape[1]))
 
 
-def checked_matrix(matrix: Any, name: str, shape: tuple[int, int] | None = None) -> Sparse:
-    """The non-zero entries of a caller's SciPy matrix, of any format, as in `binary_matrix`.
-
-    The kernels test no bounds, so every matrix from outside comes through here. The result is
-    a copy. `name` is what an error calls the matrix.
-    """
-    if not issparse(matrix) or matrix.ndim != 2:
+def checked_entries(matrix: Any, name: str, shape: tuple[int, int] | None = None) -> coo_array:
+    """A copy of the non-zero entries of a caller's SciPy matrix, which errors call `name`."""
+    if not issparse(matrix) or matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
         raise InputError(
-            f"{name} must be a SciPy sparse matrix with rows and columns, not "
+            f"{name} must be a SciPy sparse matrix of numbers, with rows and columns, not "
             f"{type(matrix).__name__}. Wrap a dense matrix in csr_array"
         )
     if shape is not None and matrix.shape != tuple(shape):
         raise InputError(f"{name} has shape {matrix.shape}, but must have shape {tuple(shape)}")
-    if max(*matrix.shape, matrix.nnz) > np.iinfo(np.int32).max:
-        raise InputError(f"{name} has over 2,147,483,647 rows, columns or entries")
+    if max(matrix.shape) > LONGEST_SIDE:
+        raise InputError(f"{name} has shape {matrix.shape}; the limit is {LONGEST_SIDE:,} a side")
     try:
         matrix = matrix.copy()
         if hasattr(matrix, "check_format"):
             matrix.check_format()
-        if not np.isfinite(matrix.tocoo().data).all():
-            raise ValueError("it holds NaN or infinity")
-        return binary(matrix)
+        entries = coo_array(matrix)
     except ValueError as error:
         raise InputError(f"{name} is not a valid sparse matrix: {error}") from None
+    for k in np.flatnonzero(~np.isfinite(entries.data))[:1]:
+        raise InputError(f"{name} has {entries.data[k]} at ({entries.row[k]}, {entries.col[k]})")
+    entries.eliminate_zeros()
+    return entries
+
+
+def checked_matrix(matrix: Any, name: str, shape: tuple[int, int] | None = None) -> Sparse:
+    """Bring a caller's matrix, of any SciPy format, to that of `binary_matrix`.
+
+    The kernels test no bounds, so every matrix from outside comes through here.
+    """
+    return binary(checked_entries(matrix, name, shape))
 
 
 def entries_in(matrix: Sparse, other: Sparse) -> Array:

@@ -6,6 +6,7 @@ import pytest
 
 from rsgan_np import backend
 from rsgan_np.data.catalogue import is_available
+from rsgan_np.data.reader import read_dataset
 
 
 def pytest_configure(config):
@@ -20,3 +21,18 @@ def pytest_runtest_setup(item):
             give_up(f"the data set {mark.args[0]} is neither downloaded nor in RSGAN_DATA")
     if item.get_closest_marker("compiled") and backend.NAME != "cython":
         give_up("the Cython kernels are not in use")
+
+
+@pytest.fixture
+def read(tmp_path):
+    """`read_dataset`, but of the files' contents."""
+
+    def read(ratings, friends=None, names=None, **options):
+        given = {"ratings": ratings, "friends": friends, "names": names, **options}
+        for name in "ratings", "friends", "names", "test", "validation":
+            if isinstance(text := given.get(name), str | bytes):
+                given[name] = tmp_path / f"{name}.csv"
+                given[name].write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_dataset(**given)
+
+    return read

@@ -12,14 +12,13 @@ from rsgan_np.errors import InputError
     ("values", "min_rating", "likes", "dislikes"),
     [
         ([1, 2, 3, 4, 5], None, [4, 5], [1, 2]),
-        ([1, 1, 1, 5], None, [5], [1, 1, 1]),
         ([0.5, 2, 2.5, 3.5, 4, 5], None, [4, 5], [0.5, 2]),
-        ([0.5, 1.5, 2, 2.5, 3, 4], None, [3, 4], [0.5, 1.5]),
+        ([0.5, 1.5, 2, 2.5, 3] + [4] * 21, None, [3] + [4] * 21, [0.5, 1.5]),
         ([1, 4, 5, 7, 8, 10], None, [8, 10], [1, 4]),
         ([0, 0, 1], None, [1], [0, 0]),
-        ([0.1, 0.5, 0.9], None, [0.9], [0.1]),
+        ([0, 1, 4, 5], None, [4, 5], [1]),
         ([1, 1, 1], None, [1, 1, 1], []),
-        ([1, 1, 2], None, [1, 1, 2], []),
+        ([1, 1, 1, 1, 2], None, [1, 1, 1, 1, 2], []),
         ([0, 1, 30, 500], None, [1, 30, 500], []),
         ([1, 99, 100, 500], 100, [100, 500], [1, 99]),
         ([1, 2, 3, 4, 5], 5, [5], [1, 2]),
@@ -62,7 +61,7 @@ def test_pairs_of_ids():
 
 
 def test_ids_in_a_float_array_stay_whole():
-    data = as_dataset(np.array([[1, 7, 4.5], [2, 7, 5]]), np.array([[1, 2]]))
+    data = as_dataset(np.array([[1, 7, 4.5], [2, 7, 5]]), np.array([[1, 2]]), columns=[1, 2, 3])
     assert (data.user_ids, data.item_ids, data.links.nnz) == (["1", "2"], ["7"], 1)
 
 
@@ -73,12 +72,16 @@ def test_ids_in_a_float_array_stay_whole():
         (csr_array(np.eye(3)), [(0, 3)], "'3' is not a row of the matrix"),
         ([("ann", "x")], csr_array(np.eye(2)), "'ann' is not a row of the matrix"),
         (csr_array([[1, np.nan]]), None, r"likes has nan at \(0, 1\)"),
-        (csr_array([[1, -2]]), None, "-2 .* not negative"),
+        (csr_array([[1, -2]]), None, r"at \(0, 1\): -2 is negative.*min_rating"),
         (csr_array(np.eye(2)), csr_array(-np.eye(2)), "links has -1"),
         (csr_array((2, 2)), None, r"no \(user, item\) pairs"),
-        ([("a", "x", "five")], None, "not a number"),
-        ([("a", "x"), (np.nan, "y")], None, r"likes\[1\] has a missing id"),
-        ([("a", "x"), ("b", "y", 4)], None, r"all \(id, id\)"),
+        ([("a", "x", "five"), ("a", "y", 4)], None, "not a number"),
+        ([("a", "x"), (np.nan, "y")], None, "likes, row 1: the user is missing"),
+        ([("a", "x"), ("b", "y", 4)], None, "row 0: the rating is missing"),
+        ({"a": ["x"]}, None, r"all \(id, id\)"),
+        (np.array([[3, 0, 5], [4, 2, 1]]), None, "Wrap a dense matrix"),
+        ([[1, 0, 1], [0, 1, 1]], None, "Wrap a dense matrix"),
+        (coo_array(([1], ([0], [0])), (10**9, 2)), None, "the limit is 20,000,000"),
         (np.eye(4), None, "Wrap a dense matrix"),
         (np.eye(3), None, "Wrap a dense matrix"),
         ("ratings.csv", None, "read_dataset"),

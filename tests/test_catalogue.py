@@ -3,7 +3,10 @@
 import hashlib
 import io
 import socket
+import subprocess
+import sys
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 from zipfile import ZipFile
@@ -25,20 +28,23 @@ def site(tmp_path, monkeypatch):
         archive.writestr("ratings.txt", "1 1 4\n2 1 0.5\n2 2 3\n")
         archive.writestr("trust.txt", "1 2 1\n3 1 1\n")
     site = SimpleNamespace(body=file.getvalue(), status=200, requests=0, cache=tmp_path / "cache")
-    sha256 = hashlib.sha256(site.body).hexdigest()
+    site.sha256, site.busy, site.pauses = hashlib.sha256(site.body).hexdigest(), 0, []
 
     class Handler(BaseHTTPRequestHandler):
+        timeout = 0.2
+
         def do_GET(self):
             site.requests += 1
-            self.send_response(site.status)
+            self.send_response(503 if site.requests <= site.busy else site.status)
             self.end_headers()
             self.wfile.write(site.body)
 
     def point_at(port):
         site.url = f"http://127.0.0.1:{port}/films.zip"
-        monkeypatch.setitem(catalogue.ARCHIVES, "filmtrust", [Archive(site.url, sha256)])
+        monkeypatch.setitem(catalogue.ARCHIVES, "filmtrust", [Archive(site.url, site.sha256)])
 
     site.point_at = point_at
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=site.pauses.append))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("RSGAN_DATA", raising=False)
     monkeypatch.setattr(download, "cache_folder", lambda: site.cache)
@@ -75,13 +81,34 @@ def test_a_bad_download_is_not_kept(site, status, cause):
 
 @pytest.mark.parametrize("silent", [False, True])
 def test_a_server_that_refuses_or_never_answers(site, monkeypatch, silent):
-    monkeypatch.setattr(download, "TIMEOUT", 0.1)
+    monkeypatch.setattr("pooch.downloaders.DEFAULT_TIMEOUT", 0.1)
     with socket.socket() as port:
         port.bind(("127.0.0.1", 0))
         if silent:
             port.listen()
         site.point_at(port.getsockname()[1])
-        assert "Could not download" in failure(site)
+        assert ("timed out" if silent else "refused") in failure(site)
+        assert bool(site.pauses) == silent  # with no connection at all, it fails at once
+
+
+def test_a_busy_server_is_tried_again(site):
+    site.busy = 2
+    assert load_dataset("filmtrust").m == 3 and site.requests == 3
+
+
+def test_a_second_address(site, monkeypatch):
+    """TLS fails at the first address, as it does when a certificate has lapsed."""
+    broken = Archive(site.url.replace("http:", "https:"), site.sha256)
+    monkeypatch.setitem(catalogue.ARCHIVES, "filmtrust", [broken])
+    with pytest.raises(InputError, match="SSL|timed out"):
+        load_dataset("filmtrust")
+    monkeypatch.setitem(catalogue.ARCHIVES, "filmtrust", [replace(broken, mirrors=(site.url,))])
+    assert load_dataset("filmtrust").m == 3
+
+
+def test_importing_the_package_leaves_pooch_out():
+    code = "import sys, rsgan_np; sys.exit('pooch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_the_data_folder_is_only_read(site, tmp_path, monkeypatch):
@@ -115,6 +142,7 @@ def real(name, *values):
         real("lastfm", (1892, 17632, 92834, 25434)),
         real("douban", (2832, 30690, 554329, 35623)),
         real("epinions", (18038, 38532, 359649, 335497)),
+        real("epinions-full", (49289, 139738, 495393, 487002)),
         real("filmtrust", (1642, 2071, 24188, 1853)),
     ],
 )
@@ -123,6 +151,7 @@ def test_counts(name, counts):
     data = load_dataset(name)
     assert (data.m, data.n, data.likes.nnz, data.links.nnz) == counts
     assert (data.known - data.likes - data.dislikes).min() == 0
+    assert data.stars is None if name == "lastfm" else data.stars.nnz == data.known.nnz
     assert not data.links.diagonal().any()
 
 

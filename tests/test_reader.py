@@ -5,32 +5,13 @@ import io
 import random
 
 import pytest
+from reading import pairs
 
-from rsgan_np.arrays import pairs_of
 from rsgan_np.data.reader import read_dataset
 from rsgan_np.errors import InputError
 
 RATINGS = "ann,x,5\nann,y,4.5\nbob,y,4\nbob,z,1\ncy,x,3\n"
 FRIENDS = "ann,bob\ncy,ann\n"
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(ratings, friends=None, names=None, **options):
-        paths = []
-        for name, text in [("ratings", ratings), ("friends", friends), ("names", names)]:
-            paths.append(None if text is None else tmp_path / f"{name}.csv")
-            if text is not None:
-                paths[-1].write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read_dataset(*paths, **options)
-
-    return read
-
-
-def pairs(data, field="likes"):
-    right = data.user_ids if field == "links" else data.item_ids
-    rows, columns = pairs_of(getattr(data, field))
-    return {(data.user_ids[u], right[i]) for u, i in zip(rows, columns, strict=True)}
 
 
 def content(data):
@@ -144,6 +125,8 @@ def test_friends_who_sound_like_a_header(read):
         ",userId,movieId,rating,timestamp\n0,ann,x,5,964982703\n1,bob,y,1,964981247\n",
         "id,user_name,user_id,date,item,stars\n1,A,ann,2020-01-02,x,5\n2,B,bob,2020-01-03,y,1\n",
         'user,item,rating,review\nann,x,5,"Good,\nvery ""good"""\nbob,y,1\n',
+        "# item user rating\nx ann 5\ny bob 1\n",
+        "0,1,2\nann,x,5\nbob,y,1\n",
         "ann,x,5,2020-01-02\nbob,y,1,2020-01-03\n",
     ],
 )
@@ -201,7 +184,7 @@ def test_links(read):
 
 
 def test_the_heading_says_whether_small_numbers_are_counts(read):
-    rows = "a,x,1\na,y,1\nb,x,4\n"
+    rows = "a,x,1\na,y,1\nb,x,5\n"
     assert read("user,item,plays\n" + rows).likes.nnz == 3
     assert read("user,item,rating\n" + rows).likes.nnz == 1
 
@@ -217,27 +200,23 @@ def test_names(read):
     ("files", "message"),
     [
         (["a,x,4\nb,y,NaN\n"], r"ratings.csv, line 2: .*'NaN' is not a number"),
-        (["a,x,five\nb,y,4\n"], r"line 1: .*'five' is not a number"),
-        (["a,x,like\nb,y,dislike\n"], r"line 1: .*'like' is not a number"),
+        (["a,x,five\na,y,4\n"], r"line 1: .*'five' is not a number"),
         (["user,item,rating\n\na,x,4\nb,y\n"], r"line 4: the rating is missing"),
         (["a\na,y\nb,y\n"], r"line 1: the item is missing"),
         (["a,x\n,y\n"], r"line 2: the user is missing"),
-        (["a,x\nb,Earth, Wind\nc,x\n"], r"line 2: 3 cells, not 2"),
-        (["a,x,4\nb,y,4,5\nc,x,1\n"], r"line 2: 4 cells, not 3"),
-        (["a The Wall\nb The Fly\n"], r"line 1: 'Wall' may belong to 'The'"),
+        (["a,x\nb,Earth, Wind\na,y\n"], r"line 2: 3 cells, not 2"),
+        (["a,x,4\nb,y,4,5\na,y,1\n"], r"line 2: 4 cells, not 3"),
         (['a,x,4\nb,"y,5\nc,z",3\n'], r"line 2: .* unclosed quote"),
         (["a;x;12\nb;y;1,500\n"], r"line 2: .*'1,500' may be thousands"),
         (["a;x;12\nb;y;1.500\n"], r"line 2: .*'1.500' may be thousands"),
-        (["a,x,1\nb,y,-1\n"], r"line 2: .* negative.*--min-rating"),
-        (["user,item,rating\na,x,1\nb,y,55\n"], r"1 to 55: no star scale.*--min-rating"),
         ([""], r"ratings.csv has no \(user, item\) pairs"),
         (["user,item\n"], r"ratings.csv has no \(user, item\) pairs"),
         ([RATINGS, "u1,u2\n"], r"friends.csv matches a user.*'u1'.*'ann'"),
         ([RATINGS, "ann,bob\ncy\n"], r"friends.csv, line 2: the friend is missing"),
         ([RATINGS, None, "1,Up\n"], r"names.csv matches an item.*'1'.*'x'"),
         ([RATINGS, None, "x,Up\nx,Down\n"], r"names.csv gives item 'x' two names"),
-        (["a,x\nBjörk,y\n".encode("cp1252")], r"ratings.csv, line 2: .*--encoding"),
-        (["a,x\n".encode("utf-16-le")], r"ratings.csv: .*--encoding"),
+        (["a,x\nBjörk,y\n".encode("cp1252")], r"ratings.csv, line 2: .*encoding='cp1252'"),
+        (["a,x\n".encode("utf-16-le")], r"ratings.csv: .*encoding='utf-16'"),
     ],
 )
 def test_bad_input_gets_one_line(read, files, message):
@@ -254,7 +233,7 @@ def test_missing_file(tmp_path):
 def test_encoding(read):
     for encoding in ("cp1252", "utf-16", "utf-8"):
         assert read("Björk,x\n".encode(encoding), encoding=encoding).user_ids == ["Björk"]
-    with pytest.raises(InputError, match="--encoding klingon"):
+    with pytest.raises(InputError, match="encoding='klingon'"):
         read(RATINGS, encoding="klingon")
 
 
@@ -281,7 +260,7 @@ def test_any_dialect_and_row_order_reads_back(read, seed):
     quoting, end = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]), rng.choice(["\n", "\r\n"])
     csv.writer(text, delimiter=separator, quoting=quoting, lineterminator=end).writerows(rows)
 
-    data = read(text.getvalue())
+    data = read(text.getvalue(), max_rating=5)
     assert pairs(data, "known") == set(table)
     assert pairs(data) == {pair for pair, value in table.items() if value >= 4}
     assert pairs(data, "dislikes") == {pair for pair, value in table.items() if value <= 2}

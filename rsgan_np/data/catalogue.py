@@ -9,13 +9,16 @@ from zipfile import ZipFile
 import numpy as np
 
 from rsgan_np.arrays import Array
-from rsgan_np.data.build import Pairs, as_text, assemble
+from rsgan_np.data.assemble import assemble
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.download import Archive, fetch, find
+from rsgan_np.data.pairs import Pairs
+from rsgan_np.data.table import numerals
 from rsgan_np.data.toy import toy
-from rsgan_np.errors import InputError
+from rsgan_np.errors import InputError, arg
 
 _GITHUB = "https://raw.githubusercontent.com"
+_AHIRM = f"{_GITHUB}/ahpudm/AHIRM/24b3b3775dbf4c29da273124b4262192599c7c6e"
 _EPINIONS = f"{_GITHUB}/redris96/Trust_Recommendation/84387e61bd1c506d55dc0d905f47898aaae8449a"
 ARCHIVES: dict[str, list[Archive]] = {
     "toy": [],
@@ -23,11 +26,12 @@ ARCHIVES: dict[str, list[Archive]] = {
         Archive(
             "https://files.grouplens.org/datasets/hetrec2011/hetrec2011-lastfm-2k.zip",
             "6738f48195667ff03caaab4d32ca9a3133d8cc026b7c3cdaf6ce1010e913c59c",
+            (f"{_AHIRM}/lastfm-2k.zip",),
         )
     ],
     "douban": [
         Archive(
-            f"{_GITHUB}/ahpudm/AHIRM/24b3b3775dbf4c29da273124b4262192599c7c6e/douban.zip",
+            f"{_AHIRM}/douban.zip",
             "26e6e5a6c72027b720c4c5dcdb4e615e2f2279248fcfe84f8d908393c7f094ec",
         )
     ],
@@ -62,7 +66,7 @@ def load_dataset(name: str, min_rating: float | None = None) -> Dataset:
     paths = [fetch(archive) for archive in _archives(name)]
     if name == "toy":
         if min_rating is not None:
-            raise InputError("toy has no ratings, so --min-rating cannot apply")
+            raise InputError(f"toy has no ratings, so {arg('min_rating')} cannot apply")
         return toy()
     if name == "epinions-full":
         return _dataset(name, _read_tar(paths[0]), _read_tar(paths[1]), min_rating)
@@ -124,7 +128,7 @@ def _subset(
     """Keep the users and items with a like in `core`, and all ratings and links among them."""
     users, items, _ = core[core[:, 2] >= (4 if min_rating is None else min_rating)].T
     if not len(users):
-        raise InputError(f"{name} has no rating of {min_rating} or more. Lower --min-rating")
+        raise InputError(f"{name} has no rating of {min_rating} or more. Lower {arg('min_rating')}")
     rated = np.isin(ratings[:, 0], users) & np.isin(ratings[:, 1], items)
     linked = np.isin(links[:, :2], users).all(axis=1)
     data = _dataset(name, ratings[rated], links[linked], min_rating)
@@ -142,6 +146,9 @@ def _dataset(
     min_rating: float | None,
     names: dict[str, str] | None = None,
 ) -> Dataset:
-    rated = Pairs(name, as_text(ratings[:, 0]), as_text(ratings[:, 1]), ratings[:, 2])
-    friends = Pairs(name, as_text(links[:, 0]), as_text(links[:, 1]))
-    return assemble(name, rated, friends, names, min_rating=min_rating)
+    scale = "counts" if name == "lastfm" else "stars"
+    users, items, values = ratings.T
+    rated = Pairs(name, numerals(users), numerals(items), values.astype(float), scale)
+    friends = Pairs(name, numerals(links[:, 0]), numerals(links[:, 1]))
+    top = {"lastfm": None, "filmtrust": 4}.get(name, 5)
+    return assemble(name, {"ratings": rated}, friends, names, min_rating=min_rating, max_rating=top)

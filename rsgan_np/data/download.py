@@ -1,20 +1,21 @@
 """Find a data set's archive on this computer, or download it once."""
 
+import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
 
-import pooch
-
 from rsgan_np.errors import InputError
 
-TIMEOUT = 5  # seconds of silence from the server
+CONNECT_TIMEOUT = 2  # seconds; short, so that a computer that is offline says so soon
+RETRIES = 2  # pooch waits 1 s and then 2 s
 
 
 @dataclass(frozen=True)
 class Archive:
     url: str
     sha256: str
+    mirrors: tuple[str, ...] = ()  # other addresses of the same bytes
 
     @property
     def name(self) -> str:
@@ -23,19 +24,22 @@ class Archive:
 
 def cache_folder() -> Path:
     """The only folder that downloads are written to."""
+    import pooch
+
     return Path(pooch.os_cache("rsgan_np"))
 
 
-def folders() -> list[Path]:
-    """Where to look: the folder that RSGAN_DATA names, then the cache."""
+def own_folder() -> Path | None:
     own = os.environ.get("RSGAN_DATA")
-    return [Path(own).expanduser(), cache_folder()] if own else [cache_folder()]
+    return Path(own).expanduser() if own else None
 
 
 def find(archive: Archive) -> Path | None:
-    """The archive's path if it is already here, whole or not."""
-    paths = (folder / archive.name for folder in folders())
-    return next((path for path in paths if os.path.isfile(path)), None)
+    """The archive's path, whole or not, in the folder that RSGAN_DATA names or in the cache."""
+    for folder_of in own_folder, cache_folder:
+        if (folder := folder_of()) and os.path.isfile(folder / archive.name):
+            return folder / archive.name
+    return None
 
 
 def fetch(archive: Archive) -> Path:
@@ -43,18 +47,44 @@ def fetch(archive: Archive) -> Path:
     path = find(archive)
     try:
         if path is None:
-            downloader = pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT)
-            cache, name = cache_folder(), archive.name
-            return Path(pooch.retrieve(archive.url, archive.sha256, name, cache, None, downloader))
-        if pooch.file_hash(str(path)) == archive.sha256:
+            return _download(archive)
+        if hashlib.sha256(path.read_bytes()).hexdigest() == archive.sha256:
             return path
         problem = f"{path} is damaged: its sha256 is not the published file's"
-    except OSError as error:  # network errors too
-        cause = f"{error.filename}: {error.strerror}" if error.filename else type(error).__name__
-        problem = f"Could not {'read' if path else 'download'} {archive.name} ({cause})"
-    except ValueError:
-        problem = f"The download of {archive.name} is damaged: its sha256 is wrong"
+    except OSError as error:
+        problem = f"Could not {'read' if path else 'download'} {archive.name} ({error})"
+    place = path or (own_folder() or cache_folder()) / archive.name
     raise InputError(
-        f"{problem}. Get {archive.url} and save it as {path or folders()[0] / archive.name}, "
+        f"{problem}. Get {' or '.join([archive.url, *archive.mirrors])} and save it as {place}, "
         "or set RSGAN_DATA to a folder that holds it. The data set `toy` needs no download."
     )
+
+
+def _download(archive: Archive) -> Path:
+    """Try each address once, and then again, with pooch's retries, those that gave an answer."""
+    import pooch
+    from pooch.downloaders import DEFAULT_TIMEOUT
+    from requests import ConnectionError as Unreachable
+
+    downloader = pooch.HTTPDownloader(progressbar=True, timeout=(CONNECT_TIMEOUT, DEFAULT_TIMEOUT))
+    causes = {}
+    tries = [(url, 0) for url in (archive.url, *archive.mirrors)]
+    for url, retries in tries:
+        registry, urls = {archive.name: archive.sha256}, {archive.name: url}
+        store = pooch.Pooch(cache_folder(), "", registry, urls, retry_if_failed=retries)
+        try:
+            return Path(store.fetch(archive.name, downloader=downloader))
+        except OSError as error:
+            causes[url] = _cause(error)
+            if not retries and not isinstance(error, Unreachable):
+                tries.append((url, RETRIES))
+        except ValueError:
+            causes[url] = "the download is damaged: its sha256 is wrong"
+    raise OSError("; ".join(f"{url.split('/')[2]}: {cause}" for url, cause in causes.items()))
+
+
+def _cause(error: BaseException) -> str:
+    """The first error of the chain: an expired certificate, say, and not "too many retries"."""
+    while earlier := error.__cause__ or error.__context__:
+        error = earlier
+    return str(error) or type(error).__name__

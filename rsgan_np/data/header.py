@@ -1,175 +1,108 @@
-"""Find a table's header, if it has one, and which column holds what."""
+"""Tell a table's data from what lies above it: comments, titles and perhaps a header."""
 
 import re
-from collections import Counter
-from collections.abc import Container
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import replace
 
-from rsgan_np.data.table import Row
+import numpy as np
 
-# The words that headings use, the likeliest first.
-USER = (
-    "user uid username customer member person student reviewer rater listener reader viewer client "
-    "visitor account player"
-)
-ITEM = "item iid movie film artist product book song track game course business asin isbn title"
-STARS = "rating star score grade"
-COUNTS = "count play playcount listen click view purchase visit quantity"
-VALUE = "weight value"
-TIME = "time timestamp date datetime year created updated"
-FROM = f"follower trustor truster from fromnode source src {USER} node friend"
-TO = f"followee followed following follow trustee to tonode target dst friend know {USER} node"
-NAME = "name title label"
-TRUST = f"trust sign {VALUE}"
-VOCABULARY = set(f"{FROM} {TO} {ITEM} {NAME} {STARS} {COUNTS} {TRUST} {TIME} id".split())
+from rsgan_np.data.headings import Layout, says
+from rsgan_np.data.table import NUMBER, Table
 
-NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]{1,2})?")
-# Anything meant as a rating, readable or not; dates are not.
-RATING_LIKE = re.compile(
-    r"(?!\d+[-/.]\w+[-/.]\d|\d+:\d\d|\d+ \w+ \d{4})\W*\d.*|[*★☆]+|nan|inf|yes|no|true|false"
-    r"|(dis)?liked?|good|bad|(one|two|three|four|five)( stars?)?",
-    re.IGNORECASE,
-)
+TOP = 30  # the rows, comments aside, among which the data must begin
+# What all the cells of a column may have, and its heading lack.
+MARKS = [re.compile(mark).search for mark in (r"\d", "@", "^[a-z]")]
 
 
-@dataclass(frozen=True)
-class Kind:
-    """A kind of file: what its two main columns and its optional value are, and their headings."""
-
-    roles: tuple[str, str, str]
-    headings: tuple[str, str, str]
-
-
-RATINGS = Kind(("user", "item", "rating"), (USER, ITEM, f"{STARS} {COUNTS} {VALUE}"))
-FRIENDS = Kind(("user", "friend", "trust"), (FROM, TO, TRUST))
-NAMES = Kind(("item", "name", ""), (f"id {ITEM}", NAME, ""))
-
-
-def words(cell: str) -> list[str]:
-    """`userID`, `User Ids` and `userid` all give [user, id]."""
-    found = []
-    for word in map(str.lower, re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+|[^\W_]+", cell)):
-        if word.removesuffix("s") in VOCABULARY:
-            found.append(word.removesuffix("s"))
-        else:
-            found += [word[:-2], "id"] if word.removesuffix("id") in VOCABULARY else [word]
-    return found
-
-
-def says(cell: str, headings: str) -> bool:
-    return not set(headings.split()).isdisjoint(words(cell))
+def with_header(table: Table, layout: Layout) -> Table:
+    """The table's data rows, with `header` filled in if it has one."""
+    if not len(table) or table.header or table.bare:
+        return table
+    first = table.column(0)
+    comment = np.array([bool(re.match(r"[#%]+(\s|$)", text)) for text in first.texts])[first.codes]
+    above, table = [table.row(r) for r in range(comment.argmin())], table.rows(~comment)
+    rows = [table.row(r) for r in range(min(len(table), 200))]
+    start, header = _named_header(rows, table.width, layout)
+    if not header and above:  # as NumPy writes it: `# user item`
+        last = above[-1][above[-1][0] in "#%" and len(above[-1]) > table.width :]
+        header = last if len(last) == table.width and _names_both(last, layout) else []
+    if not header and rows:
+        titles = (_is_title(rows, r, table, layout) for r in range(min(len(rows), TOP)))
+        start = next((r for r, title in enumerate(titles) if not title), 0)
+        said, rest = layout.header, table.rows(slice(start, None))
+        if said or (said is None and _stands_out(rest, rows[start:], layout)):
+            start, header = start + 1, rows[start]
+    data, first = np.arange(len(table)) >= start, table.column(0)
+    for r in np.flatnonzero((first.texts == header[0])[first.codes]) if header else ():
+        data[r] &= table.row(int(r)) != header  # files that were joined repeat their header
+    return replace(table.rows(data), header=header)
 
 
-def named_columns(header: list[str], kind: Kind) -> list[int | None]:
-    """The column that the header names for each of the three roles."""
-    columns: list[int | None] = [None] * 3
-    free = {k: words(cell) for k, cell in enumerate(header) if not says(cell, TIME)}
-    for role in (2, 1, 0) if kind is NAMES else (2, 0, 1):  # so `user_rating` is not the user
-        matches = [
-            (rank, "id" not in found, found[-1] in ("2", "b"), k)
-            for rank, word in enumerate(kind.headings[role].split())
-            for k, found in free.items()
-            if word in found and not (role == 2 and "id" in found)
-        ]
-        if matches:
-            columns[role] = min(matches)[-1]
-            del free[min(matches)[-1]]
-    return columns
-
-
-def find_header(rows: list[Row], kind: Kind, known: Container[str]) -> tuple[list[str], int]:
-    """The header's cells (none if there is no header), and how many rows lie above the data.
-
-    `known` has the ids of the ratings file. A row of those is data, whatever its words.
-    """
-    width = usual_width(rows)
-    start = None  # the first row that is neither a comment nor a one-cell title
-    seen_full_row = False
-    for k, (_, cells) in enumerate(rows[:20]):
-        below = [row.cells for row in rows[k + 1 :] if row.cells != cells]
-        if k + 1 < len(rows) and _is_plain_header(rows[k + 1].cells, kind, known):
-            return rows[k + 1].cells, k + 2  # whatever this row sounds like, it is a title
-        if _is_plain_header(cells, kind, known):
-            return cells, k + 1
-        is_data = any(cell in known for cell in cells) or _has_kin(cells, below)
-        full = len(cells) >= width and cells[0][:1] not in ("#", "%")
-        if full and not (is_data or seen_full_row) and _stands_out(cells, below, kind):
-            return cells, k + 1
-        if start is None and (is_data or (len(cells) > 1 and cells[0][:1] not in ("#", "%"))):
-            start = k
-        if is_data and len(cells) == width:
+def _named_header(rows: list[list[str]], width: int, layout: Layout) -> tuple[int, list[str]]:
+    """The row after a header that names both main columns, and that header."""
+    for r, cells in enumerate(rows[:TOP]):
+        if _names_both(cells, layout):
+            if not any(_names_both(row, layout) for row in rows[r + 1 : r + 2]):
+                return r + 1, cells
+        elif len(cells) == width and _is_data(rows[r:], layout):
             break
-        seen_full_row |= full and len(cells) == width
-    return [], start or 0
+    return 0, []
 
 
-def _is_plain_header(cells: list[str], kind: Kind, known: Container[str]) -> bool:
-    """Whether the row names both main columns, in familiar words alone."""
-    if any(map(NUMBER.fullmatch, cells)) or all(cell in known for cell in cells):
+def _names_both(cells: list[str], layout: Layout) -> bool:
+    if layout.header is False:
         return False
-    return all(
-        k is not None and VOCABULARY.issuperset(words(cells[k]))
-        for k in named_columns(cells, kind)[:2]
-    )
-
-
-def _has_kin(cells: list[str], below: list[list[str]]) -> bool:
-    """Whether a cell is like another in its column, as a heading never is."""
-    return any(
-        cell and _pattern(cell) in {_pattern(row[k]) for row in below if k < len(row)}
-        for k, cell in enumerate(cells)
-    )
-
-
-def _pattern(cell: str) -> str:
-    """Equal for ids of one family: user7 and user12, `Item A` and `Item B`."""
-    found = words(cell)
-    if VOCABULARY.isdisjoint(found):
-        return re.sub(r"\d+", "0", cell)
-    return " ".join(word if word in VOCABULARY else "*" for word in found)
-
-
-def _stands_out(cells: list[str], below: list[list[str]], kind: Kind) -> bool:
-    """Whether a first row with unfamiliar headings is still plainly a header."""
-    if any(map(NUMBER.fullmatch, cells)):
+    if headings := {text for text in layout.columns if not re.fullmatch(r"\d+|-|lists|grid", text)}:
+        return headings <= set(cells)
+    ids = [cell for cell in cells if cell in layout.known]
+    if any(map(NUMBER.fullmatch, cells)) or len(ids) > 1 or re.search(r"\d", "".join(ids)):
         return False
-    if None not in named_columns(cells, kind)[:2]:
+    return all(layout.named(cells)[:2])
+
+
+def _is_data(rows: list[list[str]], layout: Layout) -> bool:
+    """Whether the first row has a known id, or one like another below, as user7 is like user12."""
+
+    def kinds(row: list[str]) -> set[tuple[int, str]]:
+        return {(k, re.sub(r"\d+", "0", cell[:100])) for k, cell in enumerate(row[:20]) if cell}
+
+    ours = kinds(rows[0])
+    has_kin = any(ours & kinds(row) for row in rows[1:] if row != rows[0])
+    return has_kin or any(cell in layout.known for cell in rows[0])
+
+
+def _is_title(rows: list[list[str]], r: int, table: Table, layout: Layout) -> bool:
+    filled = [cell for cell in rows[r] if cell]
+    if len(rows[r]) != table.width and filled[0][0] in "#%":
         return True
-    if len(cells) > max(map(len, below), default=0):
-        return False  # a title with commas
-    if says(next(filter(None, cells)), f"{kind.headings[0]} name"):
+    words = table.spaced and len(filled) > table.width and not layout.columns
+    numbers = re.search(r"[,;|\t]\d+$|\d \d+$", filled[0][-100:])  # a row with another separator
+    return (len(filled) == 1 or words) and not numbers and not _is_data(rows[r:], layout)
+
+
+def _stands_out(table: Table, rows: list[list[str]], layout: Layout) -> bool:
+    """Whether a first row of unfamiliar words is a header. Two signs say so; one is a question."""
+    cells, below = rows[0][:50], table.rows(slice(1, None))
+    filled = [cell for cell in cells if cell]
+    if len(filled) > 1 and filled == [str(k) for k in range(len(filled))] and len(below):
+        ids = below.sample(0)  # pandas writes 0, 1, 2 above columns that have no names
+        return bool(ids) and not (cells[0] and any(map(NUMBER.fullmatch, ids)))
+    if len(cells) < 2 or any(map(NUMBER.fullmatch, cells)) or _is_data(rows, layout):
+        return False
+    familiar = [says(cell, "|".join(["name|id", *layout.roles.values()])) for cell in cells]
+    if familiar[0] or sum(familiar) > 1:
         return True
-    if any(map(RATING_LIKE.fullmatch, cells[2:3])):
-        return False  # a row with a bad rating
-    numeric = [  # words over a column of numbers
-        all(NUMBER.fullmatch(row[k]) for row in below if len(row) > k) for k in range(len(cells))
-    ]
-    return any(numeric[2:]) or sum(numeric) >= (1 if len(below) > 10 else 2)
-
-
-def usual_width(rows: list[Row]) -> int:
-    widths = Counter(len(row.cells) for row in rows)
-    return max(widths, key=lambda width: (width > 1, widths[width], width))
-
-
-def choose_columns(header: list[str], rows: list[Row], kind: Kind) -> tuple[int, int, int | None]:
-    """The columns of the three roles: by heading where there is one, or else by position."""
-    left, right, value = named_columns(header, kind)
-    width = len(header) or usual_width(rows)
-    columns = [[row.cells[k] for row in rows if k < len(row.cells)] for k in range(width)]
-    free = [k for k in range(width) if k not in (left, right, value) and any(columns[k])]
-    if header:
-        free = [k for k in free if header[k] and not says(header[k], TIME)]
-        free.sort(key=lambda k: words(header[k]) in (["id"], ["index"], ["row"], []))
-    missing = count(width)  # past the row's end, so that every row is found to be cut short
-    if left is None:
-        left = free.pop(0) if free else next(missing)
-    if right is None:
-        right = free.pop(0) if free else next(missing)
-    if value is None and kind is RATINGS:
-        free = [k for k in free if k > right and not says(header[k], "id")] if header else free[:1]
-        value = next((k for k in free if any(map(RATING_LIKE.fullmatch, columns[k]))), None)
-    if value is None and kind is FRIENDS and not header:
-        value = next((k for k in free[:1] if all(map(NUMBER.fullmatch, columns[k]))), None)
-    return left, right, value
+    signs = [f"{cells[k]!r} may be a heading" for k in range(2, len(cells)) if familiar[k]]
+    for k, cell in enumerate(cells):
+        column = below.sample(k)
+        if len(column) >= (3 if k < 2 else 1) and all(map(NUMBER.fullmatch, column)):
+            signs.append(f"{cell[:40]!r} is not a number, as the cells below it are")
+        elif len(column) >= 3 and any(all(map(has, column)) and not has(cell) for has in MARKS):
+            signs.append(f"{cell[:40]!r} is unlike the cells below it")
+    once = np.bincount(table.cells) == 1
+    alone = once[table.cells[table.starts]] & once[table.cells.take(table.starts + 1, mode="clip")]
+    if alone[0] and alone.mean() < 0.1:
+        signs.append("its ids occur in no other row")
+    if len(signs) == 1:
+        yes, no = layout.arg("header", True), layout.arg("header", False)
+        raise table.ask(f"{signs[0]}. If this row is a header, say {yes}; if it is data, {no}.", 0)
+    return len(signs) > 1

@@ -1,158 +1,184 @@
-"""Read a user's own ratings, friends and names files."""
+"""The one way in: files, DataFrames, SciPy matrices and rows of ids become a `Dataset`."""
 
-import re
-from array import array
-from collections.abc import Container, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from numbers import Real
+from os import PathLike
 from pathlib import Path
-from sys import intern
-from unicodedata import normalize
+from typing import Any
 
-import numpy as np
+from scipy.sparse import issparse
 
-from rsgan_np.arrays import Array
-from rsgan_np.data import header as headers
-from rsgan_np.data.build import Pairs, assemble
+from rsgan_np.arrays import checked_entries
+from rsgan_np.data.assemble import assemble, check_match
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.data.header import COUNTS, FRIENDS, NAMES, NUMBER, RATINGS, STARS, Kind, says
-from rsgan_np.data.likes import Scale
-from rsgan_np.data.table import SPACE, find_separator, read_text, split_rows
-from rsgan_np.errors import InputError
+from rsgan_np.data.headings import FRIENDS, NAMES, RATINGS, Layout
+from rsgan_np.data.pairs import Pairs, pairs_in
+from rsgan_np.data.sources import table_of_file, table_of_rows
+from rsgan_np.data.table import Table, numerals
+from rsgan_np.errors import InputError, arg
+
+Columns = str | Sequence[str | int] | None
+VALUES = ("stars", "counts", "none")
 
 
 def read_dataset(
-    ratings: str | Path,
-    friends: str | Path | None = None,
-    names: str | Path | None = None,
+    ratings: Any,
+    friends: Any = None,
+    names: Any = None,
     *,
+    test: Any = None,
+    validation: Any = None,
+    values: str | None = None,
     min_rating: float | None = None,
+    max_rating: float | None = None,
     undirected: bool = False,
+    columns: Columns = None,
+    friend_columns: Columns = None,
+    name_columns: Columns = None,
+    test_columns: Columns = None,
+    header: bool | None = None,
+    friend_header: bool | None = None,
+    name_header: bool | None = None,
+    test_header: bool | None = None,
     encoding: str = "utf-8-sig",
+    need_likes: bool = True,
 ) -> Dataset:
-    """Read (user, item[, rating]) rows, (user, friend) rows and (item, name) rows."""
-    rated = read_pairs(ratings, RATINGS, encoding, negative_ok=min_rating is not None)
-    linked = None if friends is None else read_pairs(friends, FRIENDS, encoding, set(rated.left))
-    titles, notes = ({}, ()) if names is None else _read_names(names, encoding, rated)
-    data = assemble(
-        Path(ratings).name, rated, linked, titles, min_rating=min_rating, undirected=undirected
+    """Read (user, item[, value][, time]) rows, (user, friend) rows and (item, name) rows.
+
+    Each is a path, a DataFrame, a SciPy matrix or a sequence of rows; so are `test` and
+    `validation`, whose pairs join the others and are marked in `Dataset.given`. The other
+    arguments answer what an error asks: see docs/data.md. Predicting stars needs no likes.
+    """
+    _check_values(values, min_rating, max_rating)
+    says_values = any(said is not None for said in (values, min_rating, max_rating))
+    layout = Layout(
+        RATINGS, "", _listed(columns), header, values != "none" if says_values else None
     )
-    return replace(data, report=data.report + notes)
+    rated = _read(ratings, "likes", layout, encoding)
+    files, users = {"ratings": rated}, {*rated.left.texts}
+    for role, source in ("validation", validation), ("test", test):
+        if source is not None:
+            own = Layout(RATINGS, "test_", _listed(test_columns), test_header, layout.has_values)
+            files[role] = _read(source, role, own._replace(known=users), encoding, (rated, layout))
+    if scale := "stars" if max_rating else values if values != "none" else None:
+        if rated.values is None and len(rated):
+            raise InputError(
+                f"{rated.source} has no {scale}. Name their column in {arg('columns')}"
+            )
+        files = {role: replace(pairs, scale=scale) for role, pairs in files.items()}
 
-
-def _read_names(
-    path: str | Path, encoding: str, rated: Pairs
-) -> tuple[dict[str, str], tuple[str, ...]]:
-    items = set(rated.right)
-    pairs = read_pairs(path, NAMES, encoding, items)
-    names: dict[str, str] = {}
-    for item, name in zip(pairs.left, pairs.right, strict=True):
-        if name and item in items and names.setdefault(item, name) != name:
-            raise InputError(f"{path} gives item {item!r} two names: {names[item]!r}, {name!r}")
-    if items and len(pairs.left) and items.isdisjoint(pairs.left):
-        raise InputError(
-            f"No id in {path} matches an item in {rated.source}: the first has ids "
-            f"such as {pairs.left[0]!r}, the second such as {rated.right[0]!r}"
-        )
-    return names, (*pairs.notes, f"names: {len(names):,} of {len(items):,} items have one")
+    linked, titles, notes = None, {}, []
+    if friends is not None:
+        layout = Layout(FRIENDS, "friend_", _listed(friend_columns), friend_header, known=users)
+        linked = _read(friends, "links", layout, encoding)
+    if names is not None and len(rated):
+        items = {item for pairs in files.values() for item in pairs.right.texts}
+        layout = Layout(NAMES, "name_", _listed(name_columns), name_header, known=items)
+        named = _read(names, "names", layout._replace(first_heading=rated.right_heading), encoding)
+        titles = _titles(named, rated, items)
+        notes = [*named.notes, f"names: {len(titles):,} of {len(items):,} items have one"]
+    data = assemble(
+        Path(ratings).name if isinstance(ratings, str | PathLike) else "data",
+        files,
+        linked,
+        titles,
+        min_rating=min_rating,
+        max_rating=max_rating,
+        undirected=undirected,
+        need_likes=need_likes,
+        shape=_shape(ratings, friends, [*files.values()], linked),
+    )
+    return replace(data, report=(*data.report, *notes))
 
 
 def read_pairs(
-    path: str | Path,
-    kind: Kind,
-    encoding: str,
-    known: Container[str] = (),
-    negative_ok: bool = True,
+    pairs: Any,
+    *,
+    columns: Columns = None,
+    header: bool | None = None,
+    encoding: str = "utf-8-sig",
+    prefix: str = "",
+) -> tuple[list[str], list[str]]:
+    """The user id and the item id of every row, in the rows' order. Values are not read.
+
+    `prefix` is what the caller puts before `columns` and `header` in its own arguments.
+    """
+    rows = _read(pairs, "pairs", Layout(RATINGS, prefix, _listed(columns), header, False), encoding)
+    return rows.left.texts[rows.left.codes].tolist(), rows.right.texts[rows.right.codes].tolist()
+
+
+def _read(
+    source: Any, name: str, layout: Layout, encoding: str, like: tuple[Pairs, Layout] | None = None
 ) -> Pairs:
-    """The two main columns of one file, and its values if it has any."""
-    text = read_text(Path(path).expanduser(), encoding)
-    separator = find_separator(text)
-    rows = split_rows(text, separator)
-    head = list(islice(rows, 300))
-    header, skipped = headers.find_header(head, kind, known) if head else ([], 0)
-    if not (body := head[skipped:]):
-        return Pairs(str(path), np.array([], object), np.array([], object))
-    a, b, c = columns = headers.choose_columns(header, body, kind)
-    width = len(header) or headers.usual_width(body)
-
-    left, right, lines, numerals, comments = [], [], array("i"), [], 0
-    for line, cells in chain(body, rows):
-        if cells == header or cells[0] == "#" or cells[0].startswith("# "):
-            comments += 1
-            continue
-        try:
-            _check_width(cells, width, columns, sure=bool(header) or separator != SPACE)
-            left.append(_id(cells, a, kind.roles[0], separator))
-            if kind is NAMES:
-                right.append(_cell(cells, b, "name", separator) if any(cells[b : b + 1]) else "")
-            else:
-                right.append(_id(cells, b, kind.roles[1], separator))
-            if c is not None:
-                numerals.append(_cell(cells, c, kind.roles[2], separator))
-                lines.append(line)
-        except ValueError as cause:
-            raise InputError(f"{path}, line {line}: {cause}") from None
-    values = None if c is None else _numbers(path, numerals, lines, negative_ok)
-
-    heading = header[c] if header and c is not None else ""
-    scale: Scale | None = (
-        "counts" if says(heading, COUNTS) else "stars" if says(heading, STARS) else None
-    )
-    used = ", ".join(
-        f"{role} = " + (repr(header[k]) if header else f"column {k + 1}")
-        for role, k in zip(kind.roles, columns, strict=True)
-        if k is not None
-    )
-    top = f"data from line {body[0].line}" + ("" if header else ", no header")
-    note = f"{Path(path).name}: {top}; {used}"
-    if comments:
-        note += f"; {comments:,} comments or repeated headers skipped"
-    ids = np.array(left, object), np.array(right, object)
-    return Pairs(str(path), *ids, values, scale, (note,))
+    """`like` is the ratings file, for a test file that may be laid out as it is."""
+    if issparse(source):  # an entry that is stored twice is a repeat, not a sum
+        entries = checked_entries(source, name)
+        valued = (entries.data != 1).any() if layout.has_values is None else layout.has_values
+        values = entries.data.astype(float) if valued else None
+        return Pairs(name, numerals(entries.row), numerals(entries.col), values)
+    if isinstance(source, str | PathLike):
+        table = table_of_file(source, encoding)
+    else:
+        table = table_of_rows(source, name, layout if layout.columns or not like else like[1])
+    if like and not layout.columns and layout.header is None and _laid_out_as(table, *like):
+        columns = ["lists"] if like[0].lists else like[1].columns
+        layout = layout._replace(columns=columns, header=like[1].header)
+    return pairs_in(table, layout)
 
 
-def _check_width(
-    cells: list[str], width: int, columns: tuple[int, int, int | None], sure: bool
-) -> None:
-    """Spare cells are harmless only where they cannot be the rest of an id or of a number."""
-    a, b, c = columns
-    after_value = c is not None and c > max(a, b)
-    if len(cells) > width and (not after_value or NUMBER.fullmatch(cells[width])):
-        raise ValueError(f"{len(cells)} cells, not {width}. Quote a cell that holds the separator")
-    if not sure and c is None and any(cell[:1].isalpha() for cell in cells[2:3]):
-        raise ValueError(f"{cells[2]!r} may belong to {cells[1]!r}. Quote it, or add a header")
+def _laid_out_as(table: Table, ratings: Pairs, layout: Layout) -> bool:
+    """Whether a table has the header of the ratings file or, with none in either, its shape."""
+    top = [table.header, *map(table.row, range(min(30, len(table))))]
+    if ratings.table and ratings.table.header:
+        return ratings.table.header in top
+    headed = any(all(layout.named(row)[:2]) for row in top)
+    if ratings.table:
+        return not headed and table.width == ratings.table.width
+    return not headed and (not ratings.lists or len(table.column(0).texts) == len(table))
 
 
-def _cell(cells: list[str], column: int, role: str, separator: str) -> str:
-    cell = cells[column] if column < len(cells) else ""
-    if not cell:
-        raise ValueError(f"the {role} is missing: the row has only {[*filter(None, cells)]}")
-    if "\n" in cell or (cell[0] == '"' and cell.count('"') % 2 and separator != "\t"):
-        raise ValueError(f"the {role} {cell[:40]!r} has a line break or an unclosed quote")
-    return intern(cell)
+def _listed(columns: Columns) -> list[str]:
+    if not isinstance(columns, str | list | tuple | None):
+        raise InputError(f"Columns are given as a list of headings or numbers, not as {columns!r}")
+    listed = columns.split(",") if isinstance(columns, str) else columns or ()
+    return [str(column).strip() for column in listed]
 
 
-def _id(cells: list[str], column: int, role: str, separator: str) -> str:
-    """Spellings that no one could tell apart on screen are one id."""
-    cell = _cell(cells, column, role, separator)
-    return cell if cell.isascii() else intern(normalize("NFC", cell).replace("\xa0", " "))
+def _check_values(values: str | None, min_rating: float | None, max_rating: float | None) -> None:
+    if values not in (None, *VALUES):
+        raise InputError(f"{arg('values')} must be one of {', '.join(VALUES)}, not {values!r}")
+    for name, number in ("min_rating", min_rating), ("max_rating", max_rating):
+        if number is not None and not (isinstance(number, Real) and math.isfinite(number)):
+            raise InputError(f"{arg(name)} must be a number, not {number!r}")
+    if max_rating is not None and (max_rating <= 0 or values in ("counts", "none")):
+        raise InputError(f"{arg('max_rating')} is the top of a scale of stars, and above 0")
 
 
-def _numbers(path: str | Path, cells: list[str], lines: Sequence[int], negative_ok: bool) -> Array:
-    """The column's values. A decimal comma is fine; what may be a thousands mark is not."""
-    distinct = dict.fromkeys(cells, 0.0)
-    grouped = {cell for cell in distinct if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell)}
-    others = distinct.keys() - grouped
-    among_whole_numbers = bool(others) and all(cell.isdigit() for cell in others)
-    for cell in distinct:
-        if not NUMBER.fullmatch(cell):
-            cause = "is not a number"
-        elif cell in grouped and ("," in cell or among_whole_numbers):
-            cause = "may be thousands or a decimal. Drop the mark, or add a 0 to a decimal"
-        elif (value := float(cell.replace(",", "."))) < 0 and not negative_ok:
-            cause = "is negative. Set the lowest like with --min-rating"
-        else:
-            distinct[cell] = value
-            continue
-        raise InputError(f"{path}, line {lines[cells.index(cell)]}: the value {cell!r} {cause}")
-    return np.fromiter(map(distinct.__getitem__, cells), float, len(cells))
+def _shape(ratings: Any, friends: Any, rated: list[Pairs], linked: Pairs | None) -> tuple[int, int]:
+    """The users and items that matrices imply. Every id beside a matrix must be a row of it."""
+    if not issparse(ratings) and not issparse(friends):
+        return 0, 0
+    m, n = ratings.shape if issparse(ratings) else (friends.shape[0], 0)
+    if issparse(friends) and friends.shape != (m, m):
+        raise InputError(f"links has shape {friends.shape}, but {m} users need {(m, m)}")
+    if issparse(friends) and linked and linked.values is not None and linked.values.min() < 0:
+        raise InputError(f"links has {linked.values.min():g}: its entries must not be negative")
+    ids = [pairs.left for pairs in rated] + ([linked.left, linked.right] if linked else [])
+    if outside := {user for column in ids for user in column.texts} - {*map(str, range(m))}:
+        raise InputError(f"User {min(outside)!r} is not a row of the matrix, 0 to {m - 1}")
+    return m, n
+
+
+def _titles(named: Pairs, rated: Pairs, items: set[str]) -> dict[str, str]:
+    titles: dict[str, str] = {}
+    for row in range(len(named)):
+        item, name = named.left.at(row), named.right.at(row)
+        if name and item in items and titles.setdefault(item, name) != name:
+            raise InputError(
+                f"{named.source} gives item {item!r} two names: {titles[item]!r}, {name!r}"
+            )
+    if len(named) and not titles:
+        check_match(named, named.left, rated, rated.right, "an item")
+    return titles

@@ -1,91 +1,131 @@
-"""Split a text file into rows of cells, whichever separator and quoting it was saved with."""
+"""Rows of text cells: the one form that files, DataFrames and sequences of ids are brought to."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
-from pathlib import Path
-from typing import NamedTuple
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count
+from typing import Any, NamedTuple, Self
 
+import numpy as np
+
+from rsgan_np.arrays import Array
 from rsgan_np.errors import InputError
 
-SEPARATORS = ("\t", ";", ",", "::", "|")  # in order of preference
-GAP, SPACE = r"\s{2,}", r"\s+"  # patterns, for files that have none of those
+NUMBER = re.compile(r"[-+]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]{1,3})?")
+SAMPLE = 1000  # the rows that are looked at to tell a table's shape
 
 
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
+class Column(NamedTuple):
+    """Row r holds `texts[codes[r]]`, so each distinct text is checked and converted once."""
+
+    texts: Array  # `str` objects
+    codes: Array
+
+    def at(self, row: int) -> str:
+        return self.texts[self.codes[row]]
 
 
-def read_text(path: Path, encoding: str) -> str:
-    advice = "Save it as CSV in UTF-8, or name its encoding: --encoding cp1252, --encoding utf-16"
-    try:
-        text = path.read_text(encoding)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except LookupError:
-        raise InputError(f"--encoding {encoding} is not a known text encoding") from None
-    except UnicodeError as error:
-        line = ""
-        if isinstance(error, UnicodeDecodeError):
-            line = f", line {len((error.object[: error.start] + b'.').splitlines())}"
-        raise InputError(f"{path}{line}: not {encoding} text. {advice}") from None
-    if "\0" in text:
-        raise InputError(f"{path}: not {encoding} text. {advice}")
-    return text.replace("\ufeff", "")
+def column_of(texts: Array, codes: Array) -> Column:
+    """A column that keeps only those of `texts` that it uses."""
+    used = np.bincount(codes, minlength=len(texts)) > 0
+    return Column(texts[used], (np.cumsum(used, dtype=np.int32) - 1)[codes])
 
 
-def find_separator(text: str) -> str:
-    """The separator that splits the most lines into one same number of cells."""
-    bare = re.sub(r'"[^"]*"', "q", text[:100_000])
-    sample = [line.strip(" ") for line in bare.split("\n") if line.strip()]
-    sample = [line for line in sample if line[0] not in "#%"] or sample
-    sample = [re.sub(r"([,;])\t", r"\1", line) for line in islice(sample, 200)]
-
-    def agreement(pattern: str) -> int:
-        widths = Counter(len(re.split(pattern, line)) for line in sample)
-        return max((lines for width, lines in widths.items() if width > 1), default=0)
-
-    scores = {separator: agreement(re.escape(separator)) for separator in SEPARATORS}
-    if all(
-        re.fullmatch(r"[^,]+\s[^,]+\s\d+,\d+(\s[^,]*)?", line) for line in sample if "," in line
-    ):
-        scores[","] = 0  # "ann x 4,5": these are decimal commas
-    best = max(scores, key=scores.__getitem__)
-    if 2 * scores[best] >= max(agreement(SPACE), 1):
-        return best
-    has_words = any(re.search(r"[^\d\s.,] \S", line) for line in sample)
-    return GAP if has_words and agreement(GAP) >= agreement(SPACE) else SPACE
+def numerals(numbers: Array) -> Column:
+    """A column of ids that are whole numbers, none of them huge or negative."""
+    numbers = numbers.astype(np.int32)
+    used, codes = column_of(np.arange(numbers.max(initial=0) + 1), numbers)
+    return Column(used.astype(str).astype(object), codes)
 
 
-def split_rows(text: str, separator: str) -> Iterator[Row]:
-    """Every row that has content. Cells are stripped of spaces, and of quotes around the whole.
+@dataclass(frozen=True)
+class Table:
+    """Row r has the cells `texts[cells[starts[r] : starts[r] + widths[r]]]`. No row is blank."""
 
-    The csv module would turn `"Weird Al" Yankovic` into another name, and cannot split on a gap.
-    """
-    spaced = separator in (GAP, SPACE)
-    between = separator.replace(r"\s", r"[^\S\n]") if spaced else re.escape(separator)
-    pad = "" if spaced else " *" if separator == "\t" else r"[^\S\n]*"
-    cell = re.compile(rf'(?:{pad}"([^"]*(?:""[^"]*)*)"{pad}|(.*?))(?:[^\S\n]*$|({between}))', re.M)
-    split = re.compile(between).split
-    start, number = 0, 1
-    while start < len(text):
-        end = text.find("\n", start)
-        end = len(text) if end < 0 else end
-        line = text[start:end]
-        if '"' in line:  # cell by cell, as a quoted cell may hold separators and line breaks
-            cells, more = [], True
-            end = start + (len(line) - len(line.lstrip()) if spaced else 0)
-            while more and (match := cell.match(text, end)):
-                cells.append(match[2] if match[1] is None else match[1].replace('""', '"'))
-                end, more = match.end(), match[3] is not None
-        else:
-            cells = split(line.strip() if spaced else line)
-        cells = [cell.strip() for cell in cells]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            yield Row(number, cells)
-        number += 1 + text.count("\n", start, end)
-        start = end + 1
+    source: str  # what messages call it
+    texts: Array  # the first is the empty cell
+    cells: Array
+    starts: Array
+    widths: Array
+    lines: Array  # each row's number in the source
+    header: list[str] = field(default_factory=list)
+    typed: bool = False  # its numbers were never text
+    bare: bool = False  # no header, title or comment can be among its rows
+    spaced: bool = False  # split at every space, so perhaps in the middle of a name
+    entries: bool = False  # the rows are the entries of a matrix
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def row(self, r: int) -> list[str]:
+        return self.texts[self.cells[self.starts[r] :][: self.widths[r]]].tolist()
+
+    def heading(self, k: int) -> str:
+        return self.header[k] if k < len(self.header) else ""
+
+    def column(self, k: int) -> Column:
+        cells = self.cells.take(self.starts + k, mode="clip")
+        return column_of(self.texts, np.where(k < self.widths, cells, 0))
+
+    def rows(self, which: Array | slice) -> Self:
+        starts, widths, lines = self.starts[which], self.widths[which], self.lines[which]
+        return replace(self, starts=starts, widths=widths, lines=lines)
+
+    def sample(self, k: int) -> list[str]:
+        """The first filled cells of a column, cut to a length that is quick to match."""
+        starts = self.starts[:SAMPLE][k < self.widths[:SAMPLE]]
+        return [text[:100] for text in self.texts[self.cells[starts + k]] if text]
+
+    @cached_property
+    def width(self) -> int:
+        """The header's width, or else that of most rows."""
+        rows = np.bincount(self.widths, minlength=3)[:1:-1]
+        return len(self.header) or (len(rows) + 1 - int(rows.argmax()) if rows.any() else 1)
+
+    def where(self, r: int) -> str:
+        return f"{self.source}, {'row' if self.typed else 'line'} {self.lines[r]}"
+
+    def ask(self, question: str, r: int | None = None) -> InputError:
+        """An error that says what is ambiguous, about row `r` if given, and shows the top rows."""
+        rows = [self.header] * bool(self.header) + [self.row(k) for k in range(min(4, len(self)))]
+        width = min(12, max(map(len, rows), default=0))
+        rows = [[f"[{k + 1}]" for k in range(width)], *(row[:width] for row in rows)]
+        shown = [[repr(cell[:24])[1:-1] for cell in row] + [""] * width for row in rows]
+        sizes = [max(len(row[k]) for row in shown) for k in range(width)]
+        lines = ["  " + "  ".join(map(str.ljust, row, sizes)).rstrip() for row in shown]
+        place = self.source if r is None else self.where(r)
+        return InputError("\n".join([f"{place}: {question}", "It begins:", *lines]))
+
+
+def table_of_text(source: str, rows: Iterable[tuple[int, list[str]]]) -> Table:
+    """A table of (line number, cells). Spaces around cells, and empty last cells, are dropped."""
+    codes: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
+    cells, widths, lines = array("i"), array("i"), array("i")
+    for line, row in rows:
+        while row and not row[-1].strip():
+            row.pop()
+        if row:
+            cells.extend(map(codes.__getitem__, map(str.strip, row)))
+            widths.append(len(row))
+            lines.append(line)
+    sizes, texts = np.array(widths), np.array([*codes], object)
+    return Table(source, texts, np.array(cells), np.cumsum(sizes) - sizes, sizes, np.array(lines))
+
+
+def table_of_objects(source: str, rows: Iterable[Iterable[Any]], first: int = 0) -> Table:
+    """A table of Python objects, each as a file would have it. Rows count from `first`."""
+    table = table_of_text(source, enumerate(([*map(as_text, row)] for row in rows), first))
+    return replace(table, typed=True, bare=True)
+
+
+def as_text(value: Any) -> str:
+    """7.0 is 7, and every kind of missing value is the empty cell."""
+    if type(value) in (str, int):
+        return str(value)
+    if isinstance(value, float | np.floating) and value.is_integer():
+        return str(int(value))
+    text = value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+    return "" if text in ("None", "nan", "NaT", "<NA>") else text

@@ -1,0 +1,92 @@
+"""Turn a column's text into ids, numbers or times. A cell that will not turn names its line."""
+
+import re
+from datetime import UTC, datetime
+
+import numpy as np
+
+from rsgan_np.arrays import Array
+from rsgan_np.data.dataset import plain
+from rsgan_np.data.table import NUMBER, Column, Table
+from rsgan_np.errors import InputError
+
+YES = {
+    "yes",
+    "y",
+    "true",
+    "t",
+    "up",
+    "like",
+    "liked",
+    "positive",
+    "accepted",
+    "confirmed",
+    "friend",
+}
+NO = {"no", "n", "false", "f", "down", "dislike", "disliked", "negative"}
+NO |= {"blocked", "pending", "declined", "rejected"}
+
+
+def refuse(table: Table, column: Column, wrong: list[bool] | Array, cause: str) -> None:
+    """Raise for the first row whose text is `wrong`. In `cause`, {} stands for that text."""
+    if np.any(wrong):
+        r = int(np.asarray(wrong)[column.codes].argmax())
+        raise InputError(f"{table.where(r)}: {cause.replace('{}', repr(column.at(r)[:40]), 1)}")
+
+
+def ids(table: Table, column: Column, role: str) -> Column:
+    """Spellings that no one could tell apart on screen are one id."""
+    refuse(table, column, column.texts == "", f"the {role} is missing")
+    broken = ["\n" in text for text in column.texts]
+    refuse(table, column, broken, f"the {role} {{}} has a line break or an unclosed quote")
+    return Column(np.array([*map(plain, column.texts)], object), column.codes)
+
+
+def is_verdict(text: str) -> bool:
+    return text.lower() in YES or text.lower() in NO
+
+
+def numbers(table: Table, column: Column, role: str, otherwise: str) -> Array:
+    """Each row's value; yes is 1 and no is 0. `otherwise` says how to go on without them."""
+    texts = column.texts
+    refuse(table, column, texts == "", f"the {role} is missing")
+    unreadable = [not NUMBER.fullmatch(text) for text in texts]
+    if all(unreadable):
+        for r in np.flatnonzero(~np.array([*map(is_verdict, texts)])[column.codes])[:1]:
+            cause = f"the value {column.at(r)[:40]!r} is not a number, a yes or a no"
+            raise table.ask(f"{cause}. {otherwise}.", r)
+        return np.array([text.lower() in YES for text in texts], float)[column.codes]
+    refuse(table, column, unreadable, "the value {} is not a number")
+    if not table.typed:  # a decimal comma is fine; what may be a thousands mark is not
+        grouped = np.array([bool(re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text)) for text in texts])
+        among_whole = not grouped.all() and all(map(str.isdigit, texts[~grouped]))
+        wrong = grouped & np.array([among_whole or "," in text for text in texts])
+        cause = "may be thousands or a decimal. Drop the mark, or add a 0 to a decimal"
+        refuse(table, column, wrong, f"the value {{}} {cause}")
+    values = np.array([float(text.replace(",", ".")) for text in texts])
+    refuse(table, column, np.abs(values) > 1e38, "the value {} is too large")
+    return values[column.codes]
+
+
+def times(table: Table, column: Column) -> Array:
+    """Each row's time: all numbers, or all ISO dates, which become seconds since 1970."""
+    texts = column.texts
+    numeric = np.array(["," not in text and bool(NUMBER.fullmatch(text)) for text in texts])
+    if numeric.all():
+        return texts.astype(float)[column.codes]
+    dates = [None if number else _date(text) for text, number in zip(texts, numeric, strict=True)]
+    unreadable = ~numeric & [date is None for date in dates]
+    refuse(table, column, unreadable, "the time {} is neither a number nor a date like 2024-01-31")
+    refuse(table, column, numeric, "the time {} is a number, among dates")
+    zoneless = [date.tzinfo is None for date in dates if date]
+    if not all(zoneless):
+        refuse(table, column, zoneless, "the time {} has no time zone, and others have one")
+    seconds = [date.replace(tzinfo=date.tzinfo or UTC).timestamp() for date in dates if date]
+    return np.array(seconds)[column.codes]
+
+
+def _date(text: str) -> datetime | None:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        return None

@@ -1,0 +1,197 @@
+"""Make a `Table` of a file, with the library that its suffix calls for, or of Python rows."""
+
+import bz2
+import csv
+import gzip
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
+from os import PathLike
+from pathlib import Path, PurePath
+from typing import Any
+from zipfile import ZipFile
+
+import numpy as np
+from scipy.sparse import coo_array, issparse
+
+from rsgan_np.data.headings import Layout
+from rsgan_np.data.table import NUMBER, Table, as_text, table_of_objects, table_of_text
+from rsgan_np.errors import InputError, arg
+
+SEPARATORS = ("\t", ";", ",", "::", "|")  # in order of preference
+GAP, SPACE = r"[ \t]{2,}", r"[ \t]+"  # patterns, for files that have none of those
+
+
+def table_of_rows(rows: Any, name: str, layout: Layout) -> Table:
+    """A DataFrame, an array or a sequence of rows, which the caller knows as `name`."""
+    if hasattr(rows, "itertuples"):  # a pandas DataFrame
+        if any(rows.index.names) and set(rows.index.names).isdisjoint(rows.columns):
+            rows = rows.reset_index()  # ids that groupby or set_index moved
+        table = table_of_objects(name, rows.itertuples(index=False, name=None))
+        return replace(table, header=[as_text(label).strip() for label in rows.columns])
+    is_array = isinstance(rows, np.ndarray)
+    dense = is_array and rows.dtype.kind in "biuf" and rows.shape[1:] != (2,)
+    header = rows.dtype.names if is_array else None
+    if isinstance(rows, Iterable) and not isinstance(rows, Mapping):
+        rows = rows.tolist() if isinstance(rows, np.ndarray) else [*rows]
+    if not isinstance(rows, list) or not all(
+        isinstance(r, tuple | list | np.ndarray) for r in rows
+    ):
+        raise InputError(
+            f"{name} must be a SciPy sparse matrix, a DataFrame, or rows that are all (id, id) "
+            "or all (id, id, value)"
+        )
+    header = header or getattr(next(iter(rows), ()), "_fields", ())  # of a named tuple
+    table = replace(table_of_objects(name, rows), header=[*header], bare=not layout.header)
+    only_bits = table.width > 2 and {*table.texts[:4]} <= {"", "0", "1", "True", "False"}
+    if len(table) and (dense or only_bits) and not layout.columns:
+        raise table.ask(
+            "is this a dense matrix, or rows of (id, id, value)? Wrap a dense matrix in "
+            f"csr_array. For rows, say {layout.arg('columns', '1,2,3')}."
+        )
+    return table
+
+
+def table_of_file(path: str | PathLike, encoding: str) -> Table:
+    """`data.zip/ratings.csv` is one file of several; so too for a sheet or a MATLAB variable."""
+    path = Path(path).expanduser()
+    try:
+        file = next((folder for folder in path.parents if folder.is_file()), path)
+        part = "/".join(path.parts[len(file.parts) :])
+        return _table(str(path), file.name, file.read_bytes(), part, encoding)
+    except InputError:
+        raise
+    except Exception as error:  # each library has errors of its own for a damaged file
+        cause = getattr(error, "strerror", None) or f"cannot be read: {error}"
+        raise InputError(f"{path}: {cause}") from None
+
+
+def _table(source: str, name: str, data: bytes, part: str, encoding: str) -> Table:
+    suffix = PurePath(name).suffix.lower()
+    if suffix in (".gz", ".bz2"):
+        data = (gzip if suffix == ".gz" else bz2).decompress(data)
+        return _table(source, PurePath(name).stem, data, part, encoding)
+    if suffix == ".zip":
+        archive = ZipFile(io.BytesIO(data))
+        files = [name for name in archive.namelist() if not re.search(r"/$|(^|/)\.", name)]
+        name = _one_of(files, part, source)
+        return _table(source, name, archive.read(name), "", encoding)
+    if suffix == ".xlsx":
+        try:
+            from openpyxl import load_workbook
+        except ImportError:
+            raise InputError(f"{source} needs openpyxl: pip install 'rsgan_np[excel]'") from None
+        book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        sheet = book[_one_of(book.sheetnames, part or book.sheetnames[0], source)]
+        sheet.reset_dimensions()  # the size that a file states may be too small
+        return replace(table_of_objects(source, sheet.values, first=1), bare=False)
+    if suffix == ".mat":
+        from scipy.io import loadmat
+
+        arrays = loadmat(io.BytesIO(data))
+        array = arrays[_one_of([name for name in arrays if name[0] != "_"], part, source)]
+        if issparse(array):
+            return _entries(source, coo_array(array))
+        if array.ndim != 2 or array.dtype.kind not in "iuf":
+            raise InputError(f"{source} holds no matrix of numbers")
+        return table_of_objects(source, map(np.ndarray.tolist, array), first=1)
+    if suffix == ".mtx" or data.startswith(b"%%MatrixMarket"):
+        from scipy.io import mmread
+
+        return _entries(source, coo_array(mmread(io.BytesIO(data + b"\n"))))
+    if part:
+        raise InputError(f"{source}: {name} is no folder, and no archive")
+    text = _decode(source, data, encoding)
+    if re.match(r'\s*(\[\s*)?\{\s*"', text):
+        raise InputError(f"{source} is JSON, not a table. Save it as CSV, with one pair a line")
+    separator = _separator(text)
+    return replace(table_of_text(source, _rows(source, text, separator)), spaced=separator == SPACE)
+
+
+def _one_of(names: list[str], part: str, source: str) -> str:
+    if part in names or (len(names) == 1 and not part):
+        return part or names[0]
+    example = f" Name one, as in {source.removesuffix('/' + part)}/{names[0]}" if names else ""
+    raise InputError(f"{source}: the file holds {names[:20]}.{example}")
+
+
+def _entries(source: str, matrix: coo_array) -> Table:
+    """A matrix's entries. Rows and columns count from 1, as they do in these formats."""
+    columns = [matrix.row + 1, matrix.col + 1] + [matrix.data] * bool((matrix.data != 1).any())
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    return replace(table_of_objects(source, rows, first=1), entries=True)
+
+
+def _decode(source: str, data: bytes, encoding: str) -> str:
+    line = ""
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data), encoding).read()
+        if "\0" not in text:
+            return text.replace("\ufeff", "")
+    except LookupError:
+        raise InputError(f"{arg('encoding', encoding)} is not a known text encoding") from None
+    except UnicodeDecodeError as error:
+        line = f", line {len((error.object[: error.start] + b'.').splitlines())}"
+    raise InputError(
+        f"{source}{line}: not {encoding} text. Save it as CSV in UTF-8, or name its encoding: "
+        f"{arg('encoding', 'cp1252')}, {arg('encoding', 'utf-16')}"
+    )
+
+
+def _separator(text: str) -> str:
+    """The separator that splits the most lines. Spaces must do so twice as often to win."""
+    lines = (match[0].strip(" ") for match in re.finditer(r"(?m)^[^#%\n].{0,999}", text))
+    sample = [re.sub(r'"[^"]*"|(?<=[,;])\t', "q", line) for line in islice(lines, 200)]
+
+    def agreement(pattern: str) -> int:
+        widths = Counter(len(re.findall(pattern, line)) for line in sample)
+        return max((lines for width, lines in widths.items() if width), default=0)
+
+    scores = {separator: agreement(re.escape(separator)) for separator in SEPARATORS}
+    if all(re.match(r"[^,\s]+\s[^,]*\s\d+,\d+(\s[^,]*)?$", line) for line in sample if "," in line):
+        scores[","] = 0  # "ann x 4,5": these are decimal commas
+    best = max(scores, key=scores.__getitem__)
+    if 2 * scores[best] >= max(agreement(SPACE), 1):
+        return best
+    has_words = any(re.search(r"[^\d\s.,] \S", line) for line in sample)
+    return GAP if has_words and agreement(GAP) >= agreement(SPACE) else SPACE
+
+
+def _rows(source: str, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line number and cells."""
+    if separator == SPACE:
+        text, separator = text.replace("\t", " "), " "
+    elif len(separator) > 1:  # the csv module splits on one character
+        text, separator = re.sub(separator, "\t", text), "\t"
+    lines, done = text.split("\n"), 0
+    while done < len(lines):
+        start, rest = done, (lines[k] + "\n" for k in range(done, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            for cells in reader:
+                line, done = done + 1, start + reader.line_num
+                if done > line and _alike(lines[line].split(separator), cells):
+                    raise InputError(f"{source}, line {line}: an unclosed quote hides other rows")
+                yield line, cells
+        except csv.Error:  # spaces after a closing quote, or quotes as in `"Weird Al" Yankovic`
+            cells = re.findall(
+                rf'( *"(?:[^"]|"")*" *|[^{separator}]*)[{separator}]', lines[done] + separator
+            )
+            done += 1
+            if separator != "\t" and any(re.fullmatch(r' *"[^"]*', cell) for cell in cells):
+                raise InputError(f"{source}, line {done}: an unclosed quote") from None
+            cells = [cell.strip() for cell in cells if cell or separator != " "]
+            yield done, [_unquoted(cell) for cell in cells]
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"([^"]|"")*"', cell) else cell
+
+
+def _alike(row: list[str], other: list[str]) -> bool:
+    """Whether two rows have numbers in the same cells, and the same number of cells."""
+    kinds = ([bool(NUMBER.fullmatch(cell.strip())) for cell in cells] for cells in (row, other))
+    return next(kinds) == next(kinds)

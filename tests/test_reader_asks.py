@@ -1,0 +1,213 @@
+"""Files that could be misread: each loads right, or asks and then loads right with the answer."""
+
+import argparse
+import random
+import shlex
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from reading import pairs, written
+
+from rsgan_np import cli
+from rsgan_np.data.build import as_dataset
+from rsgan_np.data_flags import add_data_flags, load_data
+from rsgan_np.errors import InputError
+
+CASES = Path(__file__).parent / "cases"
+FRIENDS, NAMES = "base.csv --friends", "base_books.csv --names"
+EMAILS = "ann@example.org:{} bob@example.org:{}"
+
+
+@pytest.fixture
+def load(monkeypatch):
+    monkeypatch.chdir(CASES)
+    parser = argparse.ArgumentParser()
+    add_data_flags(parser)
+    return cli.command(lambda line: load_data(parser.parse_args(shlex.split(f"--ratings {line}"))))
+
+
+def outcome(line, data):
+    if "--names" in line:
+        return set(zip(data.item_ids, data.item_names, strict=True))
+    return pairs(data, "links" if "--friends" in line else "likes")
+
+
+@pytest.mark.parametrize(
+    ("line", "right"),
+    [
+        ("adjacency.txt", "0:1,2,3 1:4,5 2:1,5,6,7,8 3:2,9"),
+        ("avg.csv", "ann:y"),
+        ("cat_first.csv", "ann:Dune bob:SOS"),
+        ("count_rating.csv", "ann:y"),
+        ("email.csv", EMAILS.format("A-1", "B-2") + " cat@example.org:A-1"),
+        ("konect_bip.txt", "1:1,2 2:2 3:1"),
+        ("label_first.csv", "a:x b:y"),
+        ("mm_ratings.mtx", "1:2,3 2:1,2 3:1"),
+        ("order.csv", EMAILS.format("A1,B2", "A1")),
+        ("qty.csv", "ann:x,y bob:x,z cat:y,z"),
+        ("rerated.csv", "bob:y"),
+        ("tf.csv", "ann:x"),
+        ("thumbs.csv", "ann:x"),
+        ("unrated_zeros.csv", "1:0000000020 2:000000001X"),
+        ("usercountry.csv", "ann:x bob:y cat:x"),
+        ("yn.csv", "ann:x"),
+        (f"{FRIENDS} f_status.csv", "ann:bob"),
+        ("mm_ratings.mtx --friends f_symmetric.mtx", "1:2 2:1,3 3:2"),
+        (f"{NAMES} n_title.csv", "1:Emma 2:Persuasion 3:Dune"),
+        (f"{NAMES} n_two_ids.csv", "3:Emma 1:Dune 2:Ulysses"),
+    ],
+)
+def test_loads_with_no_flag(load, line, right):
+    assert outcome(line, load(line)) == written(right)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause", "answer", "right"),
+    [
+        ("total.csv", "line 5: this 10", "--max-rating 5", "ann:x bob:x"),
+        ("typo10.csv", "line 5: this 10", "--max-rating 5", "ann:x bob:x cat:y"),
+        ("typo55.csv", "line 4: this 55", "--max-rating 5", "ann:x bob:x"),
+        ("no5.csv", "highest value is 4", "--max-rating 5", "ann:x"),
+        ("weights.csv", "are stars", "--values none", "a:x,y b:x,z"),
+        ("price.csv", "'price'", "--columns customer,product,-", "ann:x,y bob:x,z cat:y"),
+        ("rank.csv", "'rank'", "--columns user,item,-", "ann:x,y,z bob:y,z,w"),
+        (
+            "priced.inter",
+            "price",
+            "--columns user_id:token,item_id:token,-,timestamp:float",
+            "1:1,2 2:1,3",
+        ),
+        ("tagged_day.dat", "'day'", "--columns userID,artistID,-", "1:5,6 2:5"),
+        ("ciao5.txt", "which columns", "--columns 1,2,4", "1:2 2:3"),
+        ("checkins.txt", "which columns", "--columns 1,5,-,2", "0:901 1:901,902"),
+        ("ts_then_rating.csv", "which columns", "--columns 1,2,4,3", "ann:y"),
+        ("german.csv", "line 1: 'Nutzer'", "--header", "ann:Heat bob:Alien cat:Heat"),
+        ("pandas_index_nonames.csv", "highest value is 9", "--max-rating 10", "4:7"),
+        ("adjacency_even.txt", "each line", "--columns lists", "0:11,12,13 1:11,14,15 2:11,15,16"),
+        (
+            "basket.csv",
+            "each line",
+            "--columns lists",
+            "ann:Alien,Heat,Up bob:Heat,Jaws,Up cat:Alien,Up,Jaws",
+        ),
+        ("wide.csv", "wide table", "--columns grid", "ann:Alien,Up bob:Heat,Up cat:Alien,Heat,Up"),
+        (
+            f"{FRIENDS} f_adj.csv",
+            "each line",
+            "--friend-columns lists",
+            "ann:bob,cat bob:cat,dan cat:dan,ann",
+        ),
+        (
+            f"{FRIENDS} f_id.csv",
+            "which columns",
+            "--friend-columns requester_id,addressee_id,-",
+            "ann:bob bob:cat",
+        ),
+        (
+            "base.csv --names n_two_ids.csv",
+            "could be the item",
+            "--name-columns book_id,title",
+            "3:Emma 1:Dune 2:Ulysses",
+        ),
+    ],
+)
+def test_asks_and_the_answer_settles_it(load, line, cause, answer, right):
+    with pytest.raises(InputError, match=cause) as error:
+        load(line)
+    question, rows = str(error.value).split("\nIt begins:\n")
+    last_cell = (CASES / line.split()[-1]).read_text().splitlines()[1].replace(",", " ").split()[-1]
+    assert answer in question and last_cell in rows
+    assert outcome(line, load(f"{line} {answer}")) == written(right)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("r.jsonl", "is JSON"),
+        ("mixed_separators.txt", "line 1: the file mixes separators"),
+        ("stray_quote.tsv", "line 2: an unclosed quote"),
+        ("no_user_column.csv", "which columns hold the user"),
+        (f"{FRIENDS} f_list.csv", "a list of ids"),
+        (f"{FRIENDS} f_case.csv", "letter case.*'Ann'.*'ann'"),
+        (f"{NAMES} names_idonly.csv", "has one column"),
+        ("base.csv --columns user,film", "--columns has 'film'"),
+        ("base.csv --columns 0,1", "number from 1"),
+        ("base.csv --values stars", "has no stars"),
+        ("base.csv --undirected", "--undirected goes with --friends"),
+        ("base.csv toy", "not both"),
+    ],
+)
+def test_refused_with_the_cause(load, line, message):
+    with pytest.raises(InputError, match=message):
+        load(line)
+
+
+def test_a_zero_is_no_dislike_and_an_exact_heading_wins(load):
+    data = load("unrated_zeros.csv")
+    assert (data.known.nnz, data.dislikes.nnz, sorted(data.stars.data)) == (4, 0, [9, 10])
+    assert load(f"{NAMES} n_original_title.csv").item_names == ["Book One", "Book Two", "3"]
+
+
+SCALES = [
+    [1, 2, 3, 4, 5],
+    [1, 1, 1, 5],
+    [0.5, 1, 2, 3, 3.5, 4],
+    [0, 2, 5, 7, 8, 10],
+    [1, 2, 3],
+    [1],
+    [0, 1],
+    [1, 1, 1, 2, 3],
+    [1, 1, 2, 7, 300],
+    [0.25, 0.7, 1],
+]
+STRAYS = [0, 0.3, 1, 2, 4, 4.5, 5, 6, 10, 11, 55, -1, 1700000000, "", "yes", "2024-01-02", "4,5"]
+
+
+@pytest.mark.parametrize("top", ["", "user,item,rating\n", "user,item,weight\n"])
+@pytest.mark.parametrize("scale", SCALES, ids=str)
+def test_no_single_row_changes_how_the_others_are_read(read, top, scale):
+    rng, compared = random.Random(f"{top}{scale}"), 0
+
+    def likes(values):
+        rows = (f"u{k % 3},i{k},{value}\n" for k, value in enumerate(values))
+        return {item for _, item in pairs(read(top + "".join(rows)))}
+
+    for size in 2, 3, 4, 6, 10, 20, 21, 40, 60, 130:
+        values = rng.choices(scale, k=size)
+        with suppress(InputError):
+            before = likes(values)
+            for stray in rng.sample(STRAYS, 4) + scale[-1:]:
+                k = rng.choice([0, size, rng.randrange(size), values.index(max(values))])
+                with suppress(InputError):
+                    assert likes([*values[:k], stray, *values[k + 1 :]]) ^ before <= {f"i{k}"}
+                    compared += 1
+    assert compared or "rating" not in top or max(scale) > 10
+
+
+def test_a_few_strays_are_asked_about_too():
+    stars = [1, 2, 3, 4, 5] * 10
+    for values in stars + [10, 10], stars + [55, 44, 33], [1, 2, 3, 4] * 100 + [5, 5]:
+        with pytest.raises(InputError, match="very few values"):
+            as_dataset([("u", k, value) for k, value in enumerate(values)])
+
+
+def test_damaged_files_give_a_dataset_or_an_input_error(read):
+    rng, loaded = random.Random(0), 0
+    files = [path.read_bytes() for path in sorted(CASES.iterdir()) if path.suffix != ".mtx"]
+    pieces = [*(bytes([byte]) for byte in b',;\t \n\r"#%|:-.019e\xff\0'), b"", b"user", b"1e999"]
+    options = [{}, {}, {"min_rating": 2}, {"values": "none"}, {"need_likes": False}]
+    options += [{"columns": text} for text in ("lists", "grid", "2,1", "1,2,3,4")]
+    options += [{"header": True}, {"header": False}, {"max_rating": 3}]
+    for _ in range(1000):
+        text = rng.choice(files)
+        for _ in range(rng.randrange(5)):
+            at = rng.randrange(len(text) + 1)
+            text = text[:at] + rng.choice(pieces) + text[at + rng.choice([0, 1, 1, 9, 99]) :]
+        role = rng.choice(["ratings", "ratings", "friends", "names", "test"])
+        given = {"ratings": "ann,1,5\nbob,2,4\n1,x,2\n", role: text, **rng.choice(options)}
+        with suppress(InputError):
+            data = read(**given)
+            assert (data.known - data.likes - data.dislikes).min() >= 0
+            loaded += 1
+    assert loaded > 100
