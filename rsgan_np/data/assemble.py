@@ -191,7 +191,7 @@ def _merge(
 
 
 def _look_alike(text: str) -> str:
-    return normalize("NFKC", text).casefold().removesuffix(".0").rstrip(".")
+    return normalize("NFKC", text).strip().casefold().removesuffix(".0").rstrip(".")
 
 
 def _look_alikes(role: str, ids: Iterable[str]) -> list[str]:

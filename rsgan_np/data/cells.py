@@ -35,8 +35,10 @@ def refuse(table: Table, column: Column, wrong: list[bool] | Array, cause: str) 
 
 
 def ids(table: Table, column: Column, role: str) -> Column:
-    """Spellings that no one could tell apart on screen are one id."""
+    """In a file, spellings that no one could tell apart on screen are one id."""
     refuse(table, column, column.texts == "", f"the {role} is missing")
+    if table.from_python:  # the caller will look these very strings up again
+        return column
     broken = ["\n" in text for text in column.texts]
     refuse(table, column, broken, f"the {role} {{}} has a line break or an unclosed quote")
     return Column(np.array([*map(plain, column.texts)], object), column.codes)

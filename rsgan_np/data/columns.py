@@ -139,7 +139,12 @@ def _unusual_shape(table: Table, layout: Layout, by_heading: Choice, wide: list[
 
 def _may_be_lists(table: Table, layout: Layout, choice: Choice) -> bool:
     """Whether `1 20 31` may be a user and two items."""
-    if table.header or table.bare or layout.has_values is not None or choice[2:] != [2, None]:
+    if (
+        table.header
+        or table.from_python
+        or layout.has_values is not None
+        or choice[2:] != [2, None]
+    ):
         return False
     whole = len(table) > 2 and all(map(str.isdecimal, table.sample(1) + table.sample(2)))
     return whole and max(map(int, table.sample(2))) > (1 if layout.roles is FRIENDS else 5)

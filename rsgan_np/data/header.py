@@ -15,7 +15,8 @@ MARKS = [re.compile(mark).search for mark in (r"\d", "@", "^[a-z]")]
 
 def with_header(table: Table, layout: Layout) -> Table:
     """The table's data rows, with `header` filled in if it has one."""
-    if not len(table) or table.header or table.bare:
+    only_data = table.entries or (table.from_python and not layout.header)
+    if not len(table) or table.header or only_data:
         return table
     first = table.column(0)
     comment = np.array([bool(re.match(r"[#%]+(\s|$)", text)) for text in first.texts])[first.codes]

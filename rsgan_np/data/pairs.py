@@ -85,7 +85,12 @@ def pairs_in(table: Table, layout: Layout) -> Pairs:
 def _are_lists(table: Table) -> bool:
     """LightGCN's format: whole numbers, one line for each user, and lines of many lengths."""
     widths = np.bincount(table.widths)
-    if table.header or np.count_nonzero(widths) < 3 or widths.max() > 0.9 * len(table):
+    if (
+        table.header
+        or table.typed
+        or np.count_nonzero(widths) < 3
+        or widths.max() > 0.9 * len(table)
+    ):
         return False
     used = column_of(table.texts, table.cells[table.starts[0] :]).texts
     return all(map(str.isdecimal, used)) and len(table.column(0).texts) == len(table)

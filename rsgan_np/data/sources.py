@@ -31,7 +31,7 @@ def table_of_rows(rows: Any, name: str, layout: Layout) -> Table:
         if any(rows.index.names) and set(rows.index.names).isdisjoint(rows.columns):
             rows = rows.reset_index()  # ids that groupby or set_index moved
         table = table_of_objects(name, rows.itertuples(index=False, name=None))
-        return replace(table, header=[as_text(label).strip() for label in rows.columns])
+        return replace(table, header=[*map(as_text, rows.columns)], from_python=True)
     is_array = isinstance(rows, np.ndarray)
     dense = is_array and rows.dtype.kind in "biuf" and rows.shape[1:] != (2,)
     header = rows.dtype.names if is_array else None
@@ -45,7 +45,7 @@ def table_of_rows(rows: Any, name: str, layout: Layout) -> Table:
             "or all (id, id, value)"
         )
     header = header or getattr(next(iter(rows), ()), "_fields", ())  # of a named tuple
-    table = replace(table_of_objects(name, rows), header=[*header], bare=not layout.header)
+    table = replace(table_of_objects(name, rows), header=[*header], from_python=True)
     only_bits = table.width > 2 and {*table.texts[:4]} <= {"", "0", "1", "True", "False"}
     if len(table) and (dense or only_bits) and not layout.columns:
         raise table.ask(
@@ -87,7 +87,8 @@ def _table(source: str, name: str, data: bytes, part: str, encoding: str) -> Tab
         book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         sheet = book[_one_of(book.sheetnames, part or book.sheetnames[0], source)]
         sheet.reset_dimensions()  # the size that a file states may be too small
-        return replace(table_of_objects(source, sheet.values, first=1), bare=False)
+        rows = ([as_text(cell).strip() for cell in row] for row in sheet.values)
+        return table_of_objects(source, rows, first=1)
     if suffix == ".mat":
         from scipy.io import loadmat
 
@@ -175,7 +176,7 @@ def _rows(source: str, text: str, separator: str) -> Iterator[tuple[int, list[st
                 line, done = done + 1, start + reader.line_num
                 if done > line and _alike(lines[line].split(separator), cells):
                     raise InputError(f"{source}, line {line}: an unclosed quote hides other rows")
-                yield line, cells
+                yield line, [*map(str.strip, cells)]
         except csv.Error:  # spaces after a closing quote, or quotes as in `"Weird Al" Yankovic`
             cells = re.findall(
                 rf'( *"(?:[^"]|"")*" *|[^{separator}]*)[{separator}]', lines[done] + separator
@@ -184,7 +185,7 @@ def _rows(source: str, text: str, separator: str) -> Iterator[tuple[int, list[st
             if separator != "\t" and any(re.fullmatch(r' *"[^"]*', cell) for cell in cells):
                 raise InputError(f"{source}, line {done}: an unclosed quote") from None
             cells = [cell.strip() for cell in cells if cell or separator != " "]
-            yield done, [_unquoted(cell) for cell in cells]
+            yield done, [_unquoted(cell).strip() for cell in cells]
 
 
 def _unquoted(cell: str) -> str:

@@ -53,7 +53,7 @@ class Table:
     lines: Array  # each row's number in the source
     header: list[str] = field(default_factory=list)
     typed: bool = False  # its numbers were never text
-    bare: bool = False  # no header, title or comment can be among its rows
+    from_python: bool = False  # so it has no titles or comments, and its text is exact
     spaced: bool = False  # split at every space, so perhaps in the middle of a name
     entries: bool = False  # the rows are the entries of a matrix
 
@@ -101,14 +101,14 @@ class Table:
 
 
 def table_of_text(source: str, rows: Iterable[tuple[int, list[str]]]) -> Table:
-    """A table of (line number, cells). Spaces around cells, and empty last cells, are dropped."""
+    """A table of (line number, cells). Empty cells at the end of a row are dropped."""
     codes: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
     cells, widths, lines = array("i"), array("i"), array("i")
     for line, row in rows:
-        while row and not row[-1].strip():
+        while row and not row[-1]:
             row.pop()
         if row:
-            cells.extend(map(codes.__getitem__, map(str.strip, row)))
+            cells.extend(map(codes.__getitem__, row))
             widths.append(len(row))
             lines.append(line)
     sizes, texts = np.array(widths), np.array([*codes], object)
@@ -118,7 +118,7 @@ def table_of_text(source: str, rows: Iterable[tuple[int, list[str]]]) -> Table:
 def table_of_objects(source: str, rows: Iterable[Iterable[Any]], first: int = 0) -> Table:
     """A table of Python objects, each as a file would have it. Rows count from `first`."""
     table = table_of_text(source, enumerate(([*map(as_text, row)] for row in rows), first))
-    return replace(table, typed=True, bare=True)
+    return replace(table, typed=True)
 
 
 def as_text(value: Any) -> str:
