@@ -1,1 +1,1 @@
-"""The paper's experiments and ours. Start with studies.py, which lists the jobs of each."""
+"""The paper's experiments and ours. Start with studies.py, which has each one's rows and tables."""

@@ -5,10 +5,9 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from rsgan_np.arrays import Array
 from rsgan_np.experiments.results import Folds, values
 
-COLOURS = {"rsgan": "C3", "rsgan-frozen": "C0", "rsgan-paper": "C1"}
+COLOURS = {"rsgan": "C3", "rsgan-frozen": "C0", "rsgan-paper": "C1", "rsgan-link-vote": "C2"}
 
 
 def canvas(title: str, width: float = 6.4) -> Figure:
@@ -31,7 +30,7 @@ def group_bars(rows: dict[str, Folds], group: str, title: str, path: Path) -> No
     figure.savefig(path, dpi=110)
 
 
-def followers(counts: dict[str, Array], path: Path) -> None:
+def followers(counts: dict[str, list[int]], path: Path) -> None:
     """`counts` holds, for each kind of friend, the number of users with 0, 1, ... followers."""
     figure = canvas("Followers per user")
     axes = figure.add_subplot(xlabel="followers", ylabel="users with at least this many")
@@ -44,28 +43,13 @@ def followers(counts: dict[str, Array], path: Path) -> None:
     figure.savefig(path, dpi=110)
 
 
-def decline(lines: dict[str, dict[float, float]], what: str, path: Path) -> None:
-    """Each model's NDCG@10 by the share of `what` that is random."""
+def decline(lines: dict[str, dict[int, float]], what: str, path: Path) -> None:
+    """Each model's NDCG@10 by the percentage of `what` that is random."""
     figure = canvas(f"Unreliable {what}")
     axes = figure.add_subplot(xlabel=f"{what} replaced by random users, %", ylabel="test NDCG@10")
     for model, line in lines.items():
-        percents = [100 * share for share in line]
-        axes.plot(
-            percents, list(line.values()), "o-", color=COLOURS.get(model, "grey"), label=model
-        )
-    axes.set_xticks(sorted({100 * share for line in lines.values() for share in line}))
-    axes.legend()
-    figure.savefig(path, dpi=110)
-
-
-def taste_mates(lines: dict[tuple[str, float], Folds], path: Path) -> None:
-    """One line for each model and share of random seeds: the mean over the folds."""
-    figure = canvas("The generator's probability on true taste-mates")
-    axes = figure.add_subplot(xlabel="epoch", ylabel="probability, mean over users", ylim=(0, 1))
-    for (model, share), folds in lines.items():
-        curve = np.mean(values(folds, "on_taste_mates"), axis=0)
-        style, seeds = ("--", f"{share:.0%} random") if share else ("-", "clean")
-        epochs = np.arange(1, len(curve) + 1)
-        axes.plot(epochs, curve, style, color=COLOURS[model], label=f"{model}, {seeds} seeds")
+        colour = COLOURS.get(model, "grey")
+        axes.plot(list(line), list(line.values()), "o-", color=colour, label=model)
+    axes.set_xticks(sorted({percent for line in lines.values() for percent in line}))
     axes.legend()
     figure.savefig(path, dpi=110)

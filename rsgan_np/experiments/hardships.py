@@ -1,6 +1,6 @@
 """Harder versions of a data set: users who are new, and friends who are random."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import triu
@@ -29,7 +29,7 @@ def with_new_users(split: Split, rng: np.random.Generator) -> tuple[Split, Array
     train = binary_matrix(u[kept], i[kept], split.train.shape)
     validation = binary(split.validation.multiply(~new[:, None]))
     test = binary(split.train + split.validation + split.test - train - validation)
-    return Split(train, validation, test), new
+    return replace(split, train=train, validation=validation, test=test), new
 
 
 def rewire(u: Array, v: Array, m: int, share: float, rng: np.random.Generator) -> Sparse:
@@ -46,6 +46,14 @@ def with_random_links(links: Sparse, share: float, rng: np.random.Generator) -> 
     both_ways = rewire(stays, goes, m, share, rng)
     one_way = rewire(*pairs_of(binary(links - mutual)), m, share, rng)
     return binary(both_ways + both_ways.T + one_way)
+
+
+def with_added_links(links: Sparse, rng: np.random.Generator) -> Sparse:
+    """The links, and as many again between users who are drawn uniformly. Mutual ones stay so."""
+    m, mutual = links.shape[0], links.multiply(links.T).count_nonzero()
+    both_ways = rewire(*rng.integers(m, size=(2, mutual // 2)), m, 1, rng)
+    one_way = rewire(*rng.integers(m, size=(2, links.nnz - mutual)), m, 1, rng)
+    return binary(links + both_ways + both_ways.T + one_way)
 
 
 @dataclass(frozen=True)

@@ -1,26 +1,47 @@
-"""Finished jobs by fold, and the statistics that the report takes over them."""
+"""Finished jobs by row and fold, and the statistics that the tables take over them."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
-from rsgan_np.experiments.jobs import Job
-from rsgan_np.experiments.measures import Record
+from rsgan_np.evaluation.comparison import Comparison
+from rsgan_np.evaluation.intervals import Interval
+from rsgan_np.evaluation.runs import Run
 
-Folds = dict[int, Record]
-Interval = tuple[float, float | None]  # a mean, and the half-width of its 95% interval
-Results = dict[Job, Folds]  # under the job of fold 0
+Record = dict[str, Any]  # one job's result, as JSON
+Folds = dict[int, Record]  # one row of a table
 
 
-def by_fold(records: dict[Job, Record]) -> Results:
-    results: Results = {}
-    for job, record in records.items():
-        results.setdefault(replace(job, fold=0), {})[job.fold] = record
-    return results
+class Job(NamedTuple):
+    """One model on one fold of one of `trials.TRIALS`."""
+
+    trial: str
+    model: str
+    fold: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.trial}_{self.model}_fold{self.fold}"
+
+
+class Results(dict[Job, Record]):
+    def row(self, trial: str, model: str) -> Folds:
+        return {job.fold: self[job] for job in sorted(self) if job[:2] == (trial, model)}
+
+    def rows(self, trial: str, models: Iterable[str]) -> dict[str, Folds]:
+        """Those of the models that have a result."""
+        return {model: folds for model in models if (folds := self.row(trial, model))}
+
+
+def read_results(out: Path) -> Results:
+    """The results of the last report that was written to `out`."""
+    jobs = json.loads((out / "results.json").read_bytes())["jobs"]
+    return Results(
+        (Job(job["trial"], job["model"], job["fold"]), json.loads((out / job["file"]).read_bytes()))
+        for job in jobs
+    )
 
 
 def values(folds: Folds, *path: str) -> list[Any]:
@@ -31,48 +52,36 @@ def values(folds: Folds, *path: str) -> list[Any]:
     return found
 
 
+def mean(folds: Folds, metric: str = "ndcg@10") -> float:
+    return float(np.mean(values(folds, "test", metric)))
+
+
 def shared(*rows: Folds) -> list[Folds]:
     """The rows, cut to the folds that they all have."""
     common = sorted({fold for row in rows for fold in row if all(fold in other for other in rows)})
     return [{fold: row[fold] for fold in common} for row in rows]
 
 
-def ndcg(folds: Folds) -> float:
-    return float(np.mean(values(folds, "test", "ndcg@10")))
+def paired(row: Folds, base: Folds, metric: str, over: str | None = None) -> Interval:
+    """`row` less `base` on the same folds, with the interval that `compare` gives."""
+    runs = {}
+    for label, folds in ("row", row), ("base", base):
+        made = [as_run(record) for record in folds.values()]
+        runs[label] = [made] if any(values(folds, "repeat")) else [[run] for run in made]
+    comparison = Comparison(runs, "base", False, float(np.mean(values(row, "test_over_train"))))
+    return comparison.difference("row", "base", metric, over)
 
 
-def interval(differences: Sequence[float]) -> Interval:
-    """Student's t. One value gives no interval."""
-    n, mean = len(differences), float(np.mean(differences))
-    if n < 2:
-        return mean, None
-    return mean, float(stdtrit(n - 1, 0.975) * np.std(differences, ddof=1) / np.sqrt(n))
+def as_run(record: Record) -> Run:
+    by_user = {name: np.array(each) for name, each in record["by_user"].items()}
+    users = np.array(record["users"])
+    return Run(record["test"], users, by_user, record["epoch"], record["cpu_seconds"])
 
 
-def paired(row: Folds, base: Folds) -> dict[str, Any]:
-    """NDCG@10 of `row` less that of `base`, on the folds that both have; {} if there are none.
-
-    Over users, each user counts once, with their mean difference over those folds.
-    """
-    row, base = shared(row, base)
-    if not row:
-        return {}
-    by_user = defaultdict(list)
-    for fold in row:
-        ours, theirs = row[fold]["by_user"], base[fold]["by_user"]
-        for user, a, b in zip(ours["users"], ours["ndcg@10"], theirs["ndcg@10"], strict=True):
-            by_user[user].append(a - b)
-    over_folds = [row[k]["test"]["ndcg@10"] - base[k]["test"]["ndcg@10"] for k in row]
-    return {
-        "folds": len(row),
-        "over_folds": interval(over_folds),
-        "over_users": interval([sum(gains) / len(gains) for gains in by_user.values()]),
-    }
-
-
-def won_back(clean: Folds, frozen: Folds, full: Folds) -> float | None:
-    """The share of what `frozen` has lost since `clean` that `full` regains. None with no loss."""
-    clean, frozen, full = shared(clean, frozen, full)
-    if not clean or ndcg(clean) <= ndcg(frozen):
+def share_of_way(start: Folds, end: Folds, row: Folds, metric: str = "ndcg@10") -> float | None:
+    """How far `row` lies from `start` up to `end`: 0 to 1. None unless `end` is the higher."""
+    rows = shared(start, end, row)
+    if not rows[0]:
         return None
-    return (ndcg(full) - ndcg(frozen)) / (ndcg(clean) - ndcg(frozen))
+    low, high, middle = (mean(folds, metric) for folds in rows)
+    return (middle - low) / (high - low) if high > low else None

@@ -1,54 +1,246 @@
-"""Each study's jobs. A job that two studies list is run once."""
+"""Each study's rows, and its section of the report. To add one, add an entry to `STUDIES`."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
 
-from rsgan_np.experiments.jobs import Job
+from rsgan_np.data.dataset import Dataset
+from rsgan_np.evaluation.plots import learning_curve
+from rsgan_np.evaluation.tables import markdown_table
+from rsgan_np.experiments import figures, paper
+from rsgan_np.experiments.experiment import Experiment
+from rsgan_np.experiments.friends import TOP_FRIENDS, users_by_followers
+from rsgan_np.experiments.hardships import NEW_ITEMS
 from rsgan_np.experiments.models import LINK_BASELINES
+from rsgan_np.experiments.report import Section
+from rsgan_np.experiments.results import Folds, Job, Results, mean, share_of_way, shared, values
+from rsgan_np.experiments.tables import (
+    AT_10,
+    AT_20,
+    NOTHING,
+    PAIRED,
+    accuracy,
+    cell,
+    differences,
+    heading,
+    percent,
+    spread,
+)
+from rsgan_np.experiments.trials import COLD, PERCENTS
 
-FOLDS = 5
-SHARES = (0.0, 0.25, 0.5, 0.75)  # of the links, or of the seeds, that are made random
-
-TABLE_II = (
+RANKING = (
     *("popular", "random-friends", "bpr", "bpr-hard", "ease", "sbpr", "tbpr", "neumf", "ifbpr"),
     *("irgan", "cfgan", "rsgan-paper", "rsgan"),
 )
+NEW_USERS = (*RANKING[:-1], "seeded-friends", "seed-counts", "rsgan-no-friends", "rsgan")
+# Each is the whole model with one thing changed: the same negatives and random numbers remain.
 ABLATION = {
-    "bpr-hard": "no friends",
-    "random-friends": "random friends",
-    "explicit-friends": "explicit friends",
-    "seeded-friends": "seeded friends",
-    "rsgan-frozen": "frozen generator",
-    "rsgan-no-h": "full model without H",
-    "rsgan": "full model",
+    "rsgan-no-friends": "No friends",
+    "rsgan-link-vote": "The vote of the links alone",
+    "rsgan-untrained": "Untrained weights",
+    "rsgan-no-quads": "No quads",
+    "rsgan-frozen": "No Eq. 8",
+    "rsgan-no-h": "No H",
+    "rsgan-no-cdae": "No CDAE",
+    "rsgan": "The whole",
 }
-
-# What is made random -> model -> its job at each of the shares.
+FIXED_FRIENDS = ("bpr-hard", "random-friends", "explicit-friends", "seeded-friends")
 UNRELIABLE = {
-    "links": {
-        model: [Job("unreliable", model, random_links=share) for share in SHARES]
-        for model in ("explicit-friends", "rsgan-frozen", "rsgan")
-    },
-    "seeds": {
-        model: [Job("unreliable", model, random_seeds=share) for share in SHARES]
-        for model in ("rsgan-frozen", "rsgan")
-    },
+    "links": ("explicit-friends", "rsgan-link-vote", "rsgan-frozen", "rsgan"),
+    "seeds": ("rsgan-frozen", "rsgan"),
 }
+VOTERS = ("rsgan-link-vote", "rsgan")
+LINKS = (*LINK_BASELINES, "rsgan-links")
+
+
+def ranking(results: Results, experiment: Experiment) -> Iterator[str]:
+    rows, name = results.rows("items", RANKING), experiment.data.name
+    published = paper.TABLE_II.get(name, {})
+    yield "## Table II: top-N recommendation"
+    yield "`rsgan` is the preset `tuned`, and `rsgan-paper` the preset `paper`."
+    yield accuracy(rows, AT_10 + AT_20, published | {"rsgan-paper": published.get("rsgan", ())})
+
+    generators = {model: folds for model, folds in rows.items() if values(folds, "friends")}
+    if generators:
+        yield "## Figure 2: learning curves"
+    for model, folds in generators.items():
+        fold, path = min(folds), experiment.out / f"learning_{model}.png"
+        title = f"{model} on {name}, fold {fold}"
+        learning_curve(folds[fold]["history"], folds[fold]["epoch"], title, path)
+        yield f"![The learning curve of {model}]({path.name})"
+    yield f"## Figure 3: users with fewer than {COLD} training pairs"
+    yield from group(rows, "cold", f"Users with fewer than {COLD} training pairs", experiment)
+    if generators:
+        yield from friends(generators, experiment)
+
+
+def group(rows: dict[str, Folds], name: str, title: str, experiment: Experiment) -> Iterator[str]:
+    rows = {model: folds for model, folds in rows.items() if values(folds, "groups", name)}
+    if not rows:
+        yield "No such user has a test pair."
+        return
+    lines = []
+    for model, folds in rows.items():
+        users = values(folds, "groups", name, "users")
+        cells = [cell(folds, metric, name) for metric in AT_10]
+        lines.append([model, len(users), spread(users, digits=0), *cells])
+    yield markdown_table(["Model", "Folds", "Users", *map(heading, AT_10)], lines)
+    figures.group_bars(rows, name, title, experiment.out / f"{name}_users.png")
+    yield f"![{title}]({name}_users.png)"
+
+
+def friends(rows: dict[str, Folds], experiment: Experiment) -> Iterator[str]:
+    yield f"## Section IV-C: each user's {TOP_FRIENDS} likeliest friends"
+    shares = "seeds_kept", "explicit_kept", "not_seeds"
+    lines = [
+        [model, len(folds), *(spread(values(folds, "friends", x), 100, 1) for x in shares)]
+        for model, folds in rows.items()
+    ]
+    published = [f"(about {share})" for share in (paper.SEEDS_KEPT, paper.EXPLICIT_KEPT)]
+    header = ["Model", "Folds", "Seeds kept %", "Explicit friends kept %", "Not seeds %"]
+    yield markdown_table(header, [*lines, ["The paper", NOTHING, *published, NOTHING]])
+
+    yield "## Figure 4: followers"
+    yield f"A user follows their explicit friends, or their {TOP_FRIENDS} likeliest. One fold."
+    counts = {"explicit friends": users_by_followers(experiment.data.links)}
+    for model, folds in rows.items():
+        counts[model] = values(folds, "friends", "users_by_followers")[0]
+    figures.followers(counts, experiment.out / "followers.png")
+    yield "![Followers per user](followers.png)"
+
+
+def new_users(results: Results, experiment: Experiment) -> Iterator[str]:
+    rows = results.rows("new-users", NEW_USERS)
+    yield "## Simulated new users"
+    yield f"A quarter of the users keep {NEW_ITEMS} training items; their other items are test."
+    yield from group(rows, "new", f"Users cut to {NEW_ITEMS} training items", experiment)
+    yield "The other users, in the same runs:"
+    yield from group(rows, "others", "The users who were not cut", experiment)
+
+
+def ablation(results: Results, experiment: Experiment) -> Iterator[str]:
+    whole = results.row("items", "rsgan")
+    yield "## Ablation"
+    for models, title in (ABLATION, "One change"), (FIXED_FRIENDS, "No generator and no vote"):
+        lines = [
+            [f"{ABLATION[model]} ({model})" if model in ABLATION else model, len(folds)]
+            + [cell(folds, "precision@10"), cell(folds, "ndcg@10")]
+            + differences({} if model == "rsgan" else whole, folds)
+            for model, folds in results.rows("items", models).items()
+        ]
+        if lines:
+            yield markdown_table([title, "Folds", "P@10 %", "NDCG@10", *PAIRED], lines)
+    yield "A difference is the NDCG@10 of the whole model less that of the row."
+
+
+def unreliable_trials(what: str) -> dict[int, str]:
+    """The percentage of `what` that is random -> the trial."""
+    return {0: "items"} | {x: f"random-{what}-{x}" for x in PERCENTS}
+
+
+def unreliable(what: str, results: Results, experiment: Experiment) -> Iterator[str]:
+    trials, lines, curves = unreliable_trials(what), [], {}
+    yield f"## Unreliable {what}"
+    yield "Test NDCG@10. Each row uses the folds that all its cells share."
+    for model in UNRELIABLE[what]:
+        done = {x: folds for x, trial in trials.items() if (folds := results.row(trial, model))}
+        row = dict(zip(done, shared(*done.values()), strict=True))
+        if any(row.values()):
+            cells = [cell(row.get(x, {}), "ndcg@10") for x in trials]
+            lines.append([model, len(row[min(row)]), *cells])
+            curves[model] = {x: mean(folds) for x, folds in row.items()}
+    yield markdown_table(["Model", "Folds", *(f"{x}% random" for x in trials)], lines)
+    figures.decline(curves, what, experiment.out / f"unreliable_{what}.png")
+    yield f"![Unreliable {what}](unreliable_{what}.png)"
+
+    lines, clean = [], results.row("items", "rsgan-frozen")
+    for x, trial in trials.items():
+        frozen, whole = (results.row(trial, model) for model in ("rsgan-frozen", "rsgan"))
+        if frozen and whole:
+            won = percent(share_of_way(frozen, clean, whole))
+            mates = [spread(values(f, "friends", "taste_mates"), 100, 1) for f in (frozen, whole)]
+            lines.append([f"{x}% random", *differences(whole, frozen), won, " and ".join(mates)])
+    if lines:
+        header = ["The whole less frozen", *PAIRED, "Loss won back"]
+        header += ["Friends of the same taste %: frozen and whole"] * (experiment.data.name == "toy")
+        yield markdown_table(header, [line[: len(header)] for line in lines])
+        yield (
+            "The loss is the frozen model's, from its own 0% point. Where it is small, the share "
+            "won back is mostly noise; where there is none, it is left out."
+        )
+
+
+def added_links_table(results: Results, metric: str) -> str:
+    alone = results.row("items", "rsgan-no-friends")
+    lines = [[ABLATION["rsgan-no-friends"], len(alone), cell(alone, metric), NOTHING, NOTHING]]
+    for model in results.rows("added-links", VOTERS):
+        clean, noisy = shared(results.row("items", model), results.row("added-links", model))
+        kept = percent(share_of_way(alone, clean, noisy, metric))
+        lines.append([ABLATION[model], len(noisy), cell(clean, metric), cell(noisy, metric), kept])
+    header = [heading(metric), "Folds", "Real links", "As many random ones added", "Gain kept"]
+    return markdown_table(header, lines)
+
+
+def added_links(results: Results, experiment: Experiment) -> Iterator[str]:
+    yield "## As many random links as real ones"
+    yield added_links_table(results, "ndcg@10")
+    yield "The gain is over no friends. Where it is small, the share kept is mostly noise."
+
+
+def links(results: Results, experiment: Experiment) -> Iterator[str]:
+    yield "## Table III: social link prediction"
+    published = paper.TABLE_III.get(experiment.data.name, {})
+    yield accuracy(results.rows("links", LINKS), AT_10, published)
+
+
+def jobs(trials: Iterable[str], models: Collection[str]) -> list[Job]:
+    return [Job(trial, model) for trial in trials for model in models]
+
+
+@dataclass(frozen=True)
+class Study:
+    jobs: list[Job]  # on fold 0; one that two studies list is run once
+    section: Section
+    needs: str = "likes"  # a matrix of the Dataset that may not be empty
+
+    def suits(self, data: Dataset) -> bool:
+        matrix = getattr(data, self.needs)
+        return matrix is not None and matrix.nnz > 0
+
+    def has_results(self, results: Results) -> bool:
+        """Of its last trial, that is: the plain one may be there for another study's sake."""
+        last = self.jobs[-1].trial
+        return any(results.row(last, job.model) for job in self.jobs if job.trial == last)
+
 
 STUDIES = {
-    "ranking": [Job("items", model) for model in TABLE_II],
-    "new-users": [Job("new-users", model) for model in TABLE_II],
-    "links": [Job("links", model) for model in (*LINK_BASELINES, "rsgan-links")],
-    "ablation": [Job("items", model) for model in ABLATION],
+    "ranking": Study(jobs(["items"], RANKING), ranking),
+    "new-users": Study(jobs(["new-users"], NEW_USERS), new_users),
+    "links": Study(jobs(["links"], LINKS), links, needs="links"),
+    "ablation": Study(jobs(["items"], [*ABLATION, *FIXED_FRIENDS]), ablation),
     **{
-        f"unreliable-{what}": [job for jobs in models.values() for job in jobs]
+        f"unreliable-{what}": Study(
+            jobs(unreliable_trials(what).values(), models),
+            partial(unreliable, what),
+            needs="links" if what == "links" else "likes",
+        )
         for what, models in UNRELIABLE.items()
     },
+    "added-links": Study(
+        [Job("items", "rsgan-no-friends"), *jobs(["items", "added-links"], VOTERS)],
+        added_links,
+        needs="links",
+    ),
 }
-MODELS = tuple(dict.fromkeys(job.model for jobs in STUDIES.values() for job in jobs))
+MODELS = tuple(dict.fromkeys(job.model for study in STUDIES.values() for job in study.jobs))
 
 
-def plan(studies: Iterable[str], models: Iterable[str], folds: int) -> list[Job]:
+def plan(studies: Iterable[str], models: Collection[str], folds: int) -> list[Job]:
     """Fold by fold, so that an interrupted run leaves whole tables."""
-    jobs = dict.fromkeys(job for study in studies for job in STUDIES[study] if job.model in models)
-    return [replace(job, fold=fold) for fold in range(folds) for job in jobs]
+    rows = dict.fromkeys(job for name in studies for job in STUDIES[name].jobs)
+    return [job._replace(fold=fold) for fold in range(folds) for job in rows if job.model in models]
+
+
+def sections(studies: Collection[str], results: Results) -> list[Section]:
+    chosen = [study for name, study in STUDIES.items() if name in studies]
+    return [study.section for study in chosen if study.has_results(results)]

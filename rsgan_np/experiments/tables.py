@@ -1,27 +1,22 @@
-"""Markdown tables, and the text of their cells."""
+"""The cells of the tables, and the tables that several studies share."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from rsgan_np.experiments.results import Folds, values
+from rsgan_np.evaluation.intervals import Interval
+from rsgan_np.evaluation.tables import markdown_table
+from rsgan_np.experiments.results import Folds, paired, shared, values
 
-METRICS = {
-    "precision@10": "P@10 %",
-    "recall@10": "R@10 %",
-    "ndcg@10": "NDCG@10",
-    "precision@20": "P@20 %",
-    "recall@20": "R@20 %",
-    "ndcg@20": "NDCG@20",
-}
-AT_10 = tuple(METRICS)[:3]
+AT_10 = ("precision@10", "recall@10", "ndcg@10")
+AT_20 = ("precision@20", "recall@20", "ndcg@20")
+PERCENTAGES = {"precision": "P", "recall": "R"}  # as the paper prints them
 NOTHING = "–"
 
 
-def table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
-    lines = [header, ["---"] + ["---:"] * (len(header) - 1), *rows]
-    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+def heading(metric: str) -> str:
+    name, _, k = metric.partition("@")
+    return f"{PERCENTAGES[name]}@{k} %" if name in PERCENTAGES else metric.upper()
 
 
 def spread(numbers: Sequence[float], scale: float = 1, digits: int = 4) -> str:
@@ -32,29 +27,42 @@ def spread(numbers: Sequence[float], scale: float = 1, digits: int = 4) -> str:
     return mean + (f" ± {scale * np.std(numbers, ddof=1):.{digits}f}" if numbers[1:] else "")
 
 
-def metric(folds: Folds, *path: str) -> str:
-    """NDCG as a fraction, anything else as a percentage, as the paper prints them."""
-    numbers = values(folds, *path)
-    return spread(numbers) if path[-1].startswith("ndcg") else spread(numbers, 100, 2)
+def cell(folds: Folds, metric: str, group: str | None = None) -> str:
+    """A test metric over the folds, for all users or for one group of them."""
+    numbers = values(folds, "groups", group, metric) if group else values(folds, "test", metric)
+    return spread(numbers, 100, 2) if metric.partition("@")[0] in PERCENTAGES else spread(numbers)
 
 
-def difference(pair: dict[str, Any]) -> list[str]:
-    """The cells of `results.paired`: its folds, and its two intervals."""
-    if not pair:
+def percent(share: float | None) -> str:
+    return NOTHING if share is None else f"{share:.0%}"
+
+
+def signed(interval: Interval) -> str:
+    mean, half = interval
+    return f"{mean:+.4f}" + ("" if half is None else f" [{mean - half:+.4f}, {mean + half:+.4f}]")
+
+
+PAIRED = ["Shared folds", "Difference, paired over folds", "Paired over users"]
+
+
+def differences(row: Folds, base: Folds, metric: str = "ndcg@10") -> list[str]:
+    """The cells under `PAIRED`, for `row` less `base`."""
+    row, base = shared(row, base)
+    if not row:
         return [NOTHING] * 3
-    return [str(pair["folds"])] + [
-        f"{mean:+.4f}" + ("" if half is None else f" [{mean - half:+.4f}, {mean + half:+.4f}]")
-        for mean, half in (pair["over_folds"], pair["over_users"])
-    ]
+    ways = "seeds" if any(values(row, "repeat")) else "folds", "users"
+    cells = [signed(paired(row, base, metric, way)) for way in ways[len(row) == 1 :]]
+    return [str(len(row)), *[NOTHING] * (len(row) == 1), *cells]
 
 
-def accuracy(rows: dict[str, Folds], metrics: Sequence[str], published: dict[str, Any]) -> str:
-    """A row for each model, with the paper's figures in brackets where it has some."""
+def accuracy(
+    rows: dict[str, Folds], metrics: Sequence[str], published: Mapping[str, Sequence[float]]
+) -> str:
+    """A row for each model, with any published figures of its metrics in brackets."""
     lines = []
     for model, folds in rows.items():
-        cells = [metric(folds, "test", name) for name in metrics]
-        for place, figure in enumerate(published.get(model.removesuffix("-paper"), ())):
+        cells = [cell(folds, metric) for metric in metrics]
+        for place, figure in enumerate(published.get(model, ())):
             cells[place] += f" ({figure})"
-        seconds = np.mean(values(folds, "cpu_seconds"))
-        lines.append([model, len(folds), *cells, f"{seconds:.1f}"])
-    return table(["Model", "Folds", *(METRICS[name] for name in metrics), "CPU s"], lines)
+        lines.append([model, len(folds), *cells, f"{np.mean(values(folds, 'cpu_seconds')):.1f}"])
+    return markdown_table(["Model", "Folds", *map(heading, metrics), "CPU s"], lines)
