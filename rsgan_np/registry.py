@@ -11,6 +11,7 @@ from rsgan_np.baselines.irgan import IRGAN
 from rsgan_np.baselines.neumf import NeuMF
 from rsgan_np.baselines.popular import Popular
 from rsgan_np.baselines.sbpr import SBPR
+from rsgan_np.baselines.seed_counts import SeedCounts
 from rsgan_np.baselines.tbpr import TBPR
 from rsgan_np.data.dataset import unknown
 from rsgan_np.errors import InputError, arg
@@ -32,11 +33,13 @@ MODELS: dict[str, type[Recommender]] = {
     "random-friends": RandomFriends,
     "explicit-friends": ExplicitFriends,
     "seeded-friends": SeededFriends,
+    "seed-counts": SeedCounts,
 }
 
 # Name -> one of MODELS, and the settings that make it this variant.
 VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
     "rsgan-paper": ("rsgan", {"preset": "paper"}),
+    "rsgan-no-friends": ("rsgan", {"weight_iz": 0.0, "weight_zj": 0.0}),
     "rsgan-frozen": ("rsgan", {"generator_start": 10**9}),
     "rsgan-no-h": ("rsgan", {"h_rate": 0.0}),
 }

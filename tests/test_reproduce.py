@@ -1,107 +1,117 @@
-"""The reproduce command in a short form, its cache, and the arithmetic of its studies."""
+"""The reproduce command in a short form, its kept results, and the arithmetic of its studies."""
 
 import json
 import re
+import shutil
 from dataclasses import replace
 from multiprocessing import active_children
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy.stats import ttest_rel
 
-from rsgan_np import backend, registry, reproduce, train
-from rsgan_np.arrays import binary_matrix, pairs_of, row_sizes
+from rsgan_np import backend, files, registry, reproduce, train
+from rsgan_np.arrays import binary_matrix, pairs_of, row_of, row_sizes
+from rsgan_np.baselines.seed_counts import SeedCounts
 from rsgan_np.data.splits import split_pairs
 from rsgan_np.data.toy import toy
 from rsgan_np.errors import InputError
-from rsgan_np.experiments import cache, fingerprint, measures, workers
-from rsgan_np.experiments.hardships import MisledRSGAN, with_new_users, with_random_links
-from rsgan_np.experiments.jobs import Job
-from rsgan_np.experiments.results import paired, won_back
+from rsgan_np.experiments import experiment, friends
+from rsgan_np.experiments.experiment import Experiment
+from rsgan_np.experiments.hardships import (
+    MisledRSGAN,
+    with_added_links,
+    with_new_users,
+    with_random_links,
+)
+from rsgan_np.experiments.results import Job, paired, read_results, share_of_way, shared
 from rsgan_np.experiments.studies import MODELS, STUDIES, plan
+from rsgan_np.experiments.trials import RowFolds
 from rsgan_np.model.rsgan import RSGAN
 
 DATA = toy()
+SMALL = {"epochs": 3, "seed_passes": 1, "pretrain_epochs": 2, "hidden": 8}
 
 
-def run(out, options):
-    return reproduce.main(["toy", "--out", str(out), *options.split()])
+def run(out, options, data="toy"):
+    return reproduce.main([*data.split(), "--out", str(out), "--jobs=1", *options.split()])
 
 
 def numbers(out):
     return json.loads((out / "results.json").read_text())
 
 
+def report(out):
+    return (out / "report.md").read_text(encoding="utf-8")
+
+
 @pytest.fixture
 def short(monkeypatch):
-    """Runs jobs in this process, on small models. Returns the list of those that ran."""
-    ran = []
-
-    def in_process(paths, data, count):
-        for job, path in paths.items():
-            ran.append(job)
-            yield job, workers.attempt(job, data, path)
-
-    few = {"epochs": 3}
-    small = few | {"seed_passes": 1, "pretrain_epochs": 2, "hidden": 8, "generator_start": 1}
-    settings = {"rsgan": small, "bpr-hard": few, "explicit-friends": few}
+    """Makes the models small. Returns the list of the jobs that ran."""
+    ran, measure = [], experiment.measure
+    settings = {"rsgan": SMALL, "bpr-hard": {"epochs": 3}, "explicit-friends": {"epochs": 3}}
     monkeypatch.setattr(registry, "OVERRIDES", {"toy": settings})
-    monkeypatch.setattr(workers, "run", in_process)
+    monkeypatch.setattr(experiment, "measure", lambda job, x: ran.append(job) or measure(job, x))
     return ran
 
 
 def test_workers_give_the_numbers_of_train_with_refit(tmp_path):
-    assert run(tmp_path, "--studies ranking --models bpr-hard --folds 2") == 0
-    train.main(["toy", "--model=bpr-hard", "--refit", "--fold=1", f"--out={tmp_path}/one"])
+    assert run(tmp_path, "--studies ranking --models bpr-hard --folds 2 --seed 3 --jobs 2") == 0
+    train.main(f"toy --model=bpr-hard --refit --fold=1 --seed=3 --out={tmp_path}/one".split())
     expected = json.loads((tmp_path / "one" / "metrics.json").read_text())
     job = numbers(tmp_path)["jobs"][1]
-    assert (job["fold"], job["epoch"], job["test"]) == (1, expected["epoch"], expected["test"])
+    assert (job["fold"], job["epoch"]) == (1, expected["epoch"])
+    assert len(job["test"]) == 6 and job["test"].items() <= expected["test"].items()
     assert not active_children()
 
 
-def test_a_dead_worker_loses_no_other_job(tmp_path):
-    jobs = [Job("items", "popular", fold) for fold in range(3)]
-    ending = workers.run({job: tmp_path / cache.file_name(job, DATA) for job in jobs}, DATA, 1)
-    assert next(ending) == (jobs[0], None)
-    (worker,) = active_children()
-    worker.kill()
-    worker.join()
-    rest = dict(ending)
-    assert "died" in rest[jobs[1]] and rest[jobs[2]] is None
-    assert len(list(tmp_path.iterdir())) == 2
-
-
 def test_every_study_in_a_short_form(tmp_path, short):
-    assert run(tmp_path, "--folds 1 --models rsgan rsgan-frozen bpr-hard adamic-adar") == 0
-    assert len(short) == len(set(short)) == 3 + 2 + 1 + 2 * 7  # studies share their jobs
-    report = (tmp_path / "report.md").read_text(encoding="utf-8")
+    models = "rsgan rsgan-frozen rsgan-no-friends bpr-hard adamic-adar"
+    assert run(tmp_path, f"--folds 1 --all-epochs --models {models}") == 0
+    assert len(short) == len(set(short))  # studies share their jobs
     headings = "Table I:|Table II:|Figure 2|Figure 3|Section IV-C|Figure 4|Simulated new users"
     for heading in f"{headings}|Table III|Ablation|Unreliable links|Unreliable seeds".split("|"):
-        assert f"## {heading}" in report
-    shown = set(re.findall(r"\((\S+\.png)\)", report))
-    assert "taste_mates.png" in shown and shown == {file.name for file in tmp_path.glob("*.png")}
-    for comparison in numbers(tmp_path)["comparisons"]:  # on one fold, the two means are one
-        assert comparison["over_users"][0] == pytest.approx(comparison["over_folds"][0], abs=1e-6)
-    assert numbers(tmp_path)["comparisons"]
+        assert f"## {heading}" in report(tmp_path)
+    assert "## As many random links" in report(tmp_path)
+    shown = set(re.findall(r"\((\S+\.png)\)", report(tmp_path)))
+    assert "followers.png" in shown and shown == {file.name for file in tmp_path.glob("*.png")}
+    assert set(read_results(tmp_path)) == set(short)
+
+
+def test_each_trial_changes_the_result(tmp_path, short):
+    run(tmp_path, "--folds 1 --all-epochs --models rsgan")
+    scores = [job["test"]["ndcg@10"] for job in numbers(tmp_path)["jobs"] if job["trial"] != "links"]
+    assert len(set(scores)) == len(scores) > 8
+
+
+def test_all_epochs_is_the_refit_when_the_last_epoch_is_kept(tmp_path, short):
+    jobs = []
+    for protocol in "", "--all-epochs":
+        run(tmp_path, f"--studies ranking --models bpr-hard --folds 1 {protocol}")
+        jobs += numbers(tmp_path)["jobs"]
+    assert len(short) == 2 and jobs[0]["epoch"] == 3 and jobs[0]["test"] == jobs[1]["test"]
+    assert jobs[0]["validation"] and not jobs[1]["validation"]
+
+
+def test_each_model_gets_the_budget_and_keeps_its_best_trial(tmp_path, short):
+    run(tmp_path, "--studies ranking --models bpr-hard ease --folds 1 --tune 3")
+    for job in numbers(tmp_path)["jobs"]:
+        best = max(job["trials"], key=lambda trial: trial["ndcg@10"])
+        assert len(job["trials"]) == 3 and job["settings"]["penalty"] == best["penalty"]
 
 
 def test_it_resumes_and_reports_all_that_is_valid(tmp_path, short):
-    run(tmp_path, "--studies links --models adamic-adar --folds 2")
+    run(tmp_path, "--studies new-users --models popular --folds 2")
     first, _ = sorted((tmp_path / "jobs").iterdir())
     first.write_bytes(first.read_bytes()[:50])
-    run(tmp_path, "--studies links --models adamic-adar --folds 3")
+    run(tmp_path, "--studies new-users --models popular --folds 3")
     assert [job.fold for job in short] == [0, 1, 0, 2]
     run(tmp_path, "--studies ablation --models bpr-hard --folds 1")
-    run(tmp_path, "--report --studies links ablation")
-    report = (tmp_path / "report.md").read_text(encoding="utf-8")
-    assert len(short) == 5 and "| adamic-adar | 3 |" in report and "(`bpr-hard`) | 1 |" in report
-
-    registry.OVERRIDES["toy"]["bpr-hard"] = {"epochs": 2}
-    run(tmp_path, "--report --studies links ablation")
-    assert {job["model"] for job in numbers(tmp_path)["jobs"]} == {"adamic-adar"}
-    run(tmp_path, "--studies ablation --models bpr-hard --folds 1")
-    assert len(short) == 6 and numbers(tmp_path)["jobs"][0]["settings"]["epochs"] == 2
+    run(tmp_path, "--report --studies new-users ablation")
+    assert len(short) == 5
+    assert "| popular | 3 |" in report(tmp_path) and "| bpr-hard | 1 |" in report(tmp_path)
 
 
 def test_a_failing_job_loses_no_other(tmp_path, short):
@@ -111,66 +121,100 @@ def test_a_failing_job_loses_no_other(tmp_path, short):
     assert "diverged" in numbers(tmp_path)["failed"][0]["error"]
 
 
-@pytest.mark.parametrize(
-    "options", ["--folds 6", "--jobs 0", "--models x", "--studies links --models bpr", "--report"]
-)
+BAD = ["--folds 6", "--jobs 0", "--seed -1", "--tune -1", "--models x", "--report"]
+
+
+@pytest.mark.parametrize("options", [*BAD, "--studies links --models bpr"])
 def test_bad_options_write_nothing(tmp_path, options):
     with pytest.raises(InputError):
         run(tmp_path, options)
     assert not list(tmp_path.iterdir())
 
 
-def test_data_split_and_back_end_each_change_the_key(monkeypatch):
-    def key(data, fold=0):
-        return cache.file_name(Job("items", "popular", fold), data).split("_")[-1]
-
-    u, i = pairs_of(DATA.likes)
-    moved = replace(DATA, likes=binary_matrix(u, (i + 1) % DATA.n, DATA.likes.shape))
-    friendless = replace(DATA, links=binary_matrix([], [], DATA.links.shape))
-    keys = [key(DATA), key(DATA, 1), key(moved), key(friendless)]
-    assert key(toy()) == keys[0]
-    monkeypatch.setattr(backend, "NAME", "another")
-    assert len({*keys, key(DATA)}) == 5
+def write_pairs(path, matrix):
+    path.write_text("user,item\n" + "".join(f"u{u},i{i}\n" for u, i in np.transpose(pairs_of(matrix))))
+    return path
 
 
-WATCHED = {"bpr": "items", "popular": "items", "rsgan": "items", "cdae": "links"}
+def test_own_files_skip_the_studies_that_need_links(tmp_path, capsys):
+    own = f"--ratings {write_pairs(tmp_path / '<b>.csv', DATA.likes)}"
+    assert run(tmp_path, "--models popular adamic-adar --folds 2", own) == 0
+    assert "skipped: the study links" in capsys.readouterr().out
+    assert "| popular | 2 |" in report(tmp_path) and not re.search(r"(?<!\\)<b>", report(tmp_path))
+    with pytest.raises(InputError, match="needs links"):
+        run(tmp_path, "--studies links", own)
 
 
-@pytest.mark.parametrize(
-    "module, old, new, voided",
-    [
-        ("baselines.bpr", '"""BPR', '# A comment.\n\n"""Our BPR', ""),
-        ("baselines.popular", "axis=0", "\n    axis = 0,\n", ""),
-        ("baselines.popular", "axis=0", "axis=1", "popular"),
-        ("experiments.report", "Table", "Tab", ""),
-        ("registry", "MODELS", "ALL", ""),
-        ("model.adversary", "self.generator", "self.g", "rsgan"),
-        ("model.settings", "    tau: ", "    heat: ", ""),  # the settings themselves are in the key
-        ("model.discriminator", "argmax", "argmin", "bpr rsgan"),
-        ("layers.cdae", "sigmoid(", "-sigmoid(", "rsgan cdae"),
-        ("evaluation.protocol", "CHECKS = ", "CHECKS = 1 + ", "bpr popular rsgan cdae"),
-    ],
-)
-def test_an_edit_voids_just_the_results_that_depend_on_it(monkeypatch, module, old, new, voided):
-    def keys():
-        return {model: cache.file_name(Job(task, model), DATA) for model, task in WATCHED.items()}
-
-    before, sources, module = keys(), fingerprint.sources(), f"rsgan_np.{module}"
-    assert old.encode() in sources[module]
-    monkeypatch.setitem(sources, module, sources[module].replace(old.encode(), new.encode()))
-    monkeypatch.setattr(fingerprint, "dependencies", fingerprint.dependencies.__wrapped__)
-    assert {model for model, key in keys().items() if key != before[model]} == set(voided.split())
+def test_with_a_test_file_folds_are_seeds(tmp_path):
+    parts = split_pairs(DATA.likes)
+    own = f"--ratings {write_pairs(tmp_path / 'a.csv', parts.train)}"
+    own += f" --test {write_pairs(tmp_path / 'b.csv', parts.test)}"
+    run(tmp_path, "--studies ranking --models popular --folds 2 --seed 5", own)
+    first, second = read_results(tmp_path).values()
+    assert first["test"] == second["test"] and len(first["users"]) == sum(row_sizes(parts.test) > 0)
+    assert (first["settings"]["seed"], second["settings"]["seed"]) == (5, 6)
 
 
-def test_the_key_reaches_the_kernels_in_use():
-    reached = {module for module, _ in fingerprint.dependencies(measures.measure, RSGAN)}
-    assert {backend.top_k.__module__, backend.gather_items.__module__} <= reached
+def test_the_data_and_the_protocol_each_change_the_key():
+    plain, (u, i) = Experiment(DATA, Path()), pairs_of(DATA.likes)
+    datasets = [
+        replace(DATA, likes=binary_matrix(u, (i + 1) % DATA.n, DATA.likes.shape)),
+        replace(DATA, links=binary_matrix([], [], DATA.links.shape)),
+        replace(DATA, given={"test": split_pairs(DATA.likes).test}),
+        replace(DATA, name="lastfm"),
+    ]
+    changes = [{}, {"seed": 1}, {"all_epochs": True}, {"budget": 2}, {"task": RowFolds()}]
+    changes += [{"data": data} for data in datasets]
+    assert len({replace(plain, **change).digest for change in changes}) == len(changes)
+    assert Experiment(toy(), Path("elsewhere")).digest == plain.digest
 
 
-def test_every_job_can_be_set_up_and_has_its_own_file():
-    jobs = plan(STUDIES, MODELS, 1)
-    assert len({cache.file_name(job, DATA) for job in jobs}) == len(jobs)
-    assert set(registry.MODELS) <= set(MODELS)
+def test_the_source_the_versions_and_the_back_end_each_change_the_key(tmp_path, monkeypatch):
+    digest = experiment.code_digest.__wrapped__
+    package = shutil.copytree(Path(files.__file__).parent, tmp_path / "copy")
+    monkeypatch.setattr(files, "__file__", str(package / "files.py"))
+    keys = [digest()]
+    assert keys == [experiment.code_digest()]
+    with (package / "layers" / "bpr.py").open("a") as source:
+        source.write("x = 1\n")
+    keys.append(digest())
+    for module, name in (np, "__version__"), (backend, "NAME"):
+        monkeypatch.setattr(module, name, "another")
+        keys.append(digest())
+    assert len(set(keys)) == 4
+
+
+def test_a_worker_with_other_code_keeps_nothing(tmp_path):
+    with pytest.raises(InputError, match="code has changed"):
+        experiment.run_job(Job("items", "popular"), Experiment(DATA, tmp_path), "older")
+    assert not list(tmp_path.iterdir())
+
+
+def test_every_row_can_be_built_and_every_model_has_a_row():
+    for job in plan([name for name in STUDIES if STUDIES[name].suits(DATA)], MODELS, 1):
+        Experiment(DATA, Path()).trial(job).task.build(job.model, DATA)
+    assert set(registry.NAMES) <= set(MODELS)
+
+
+def test_row_folds_take_every_fifth_row():
+    rows = list(zip(*pairs_of(DATA.likes), strict=True))
+    for fold in 0, 4:
+        assert list(zip(*pairs_of(RowFolds().split(DATA, fold, 0).test), strict=True)) == rows[fold::5]
+
+
+def test_seed_counts_count_the_items_of_rsgans_own_seeds():
+    model, rsgan = SeedCounts().fit(DATA), RSGAN(epochs=1, pretrain_epochs=0).fit(DATA)
+    liked = np.concatenate([row_of(DATA.likes, v) for v in row_of(rsgan.generator.S, 7)])
+    assert (np.floor(model.scores(np.array([7]))[0]) == np.bincount(liked, minlength=DATA.n)).all()
+
+
+@pytest.mark.parametrize("mutual", [True, False])
+def test_as_many_random_links_are_added(mutual):
+    u, v = pairs_of(DATA.links)
+    links = DATA.links if mutual else binary_matrix(u[u < v], v[u < v], DATA.links.shape)
+    noisy = with_added_links(links, np.random.default_rng(0))
+    assert (links > noisy).nnz == 0 and noisy.nnz == pytest.approx(2 * links.nnz, rel=0.03)
+    assert ((noisy != noisy.T).nnz == 0) == mutual and not noisy.diagonal().any()
 
 
 def test_new_users_keep_three_items_and_the_others_keep_all():
@@ -204,15 +248,13 @@ def test_half_of_the_seeds_are_replaced():
     assert 0.5 <= noisy.multiply(clean).sum() / clean.nnz < 0.55  # chance puts a few back
 
 
-def test_overlaps_on_paper(monkeypatch):
-    monkeypatch.setattr(measures, "TOP_FRIENDS", 1)
-    logits = np.array([[-np.inf, 2, 1], [2, -np.inf, 1], [1, 2, -np.inf]], np.float32)
-    seeds = binary_matrix([0, 0, 1, 2], [1, 2, 2, 0], (3, 3))
+def test_overlaps_on_paper():
+    top, seeds = np.array([[1], [0], [1]]), binary_matrix([0, 0, 1, 2], [1, 2, 2, 0], (3, 3))
     model = SimpleNamespace(
-        generator=SimpleNamespace(S=seeds, friend_logits=lambda users: (logits[users], ())),
-        data=SimpleNamespace(m=3, links=binary_matrix([1, 1], [0, 2], (3, 3))),
+        generator=SimpleNamespace(S=seeds, likeliest=lambda users, k: (top[users], None)),
+        data=SimpleNamespace(name="", m=3, links=binary_matrix([1, 1], [0, 2], (3, 3))),
     )
-    assert measures.friends_of(model) == {
+    assert friends.friends_of(model) == {
         "seeds_kept": 1 / 4,
         "explicit_kept": 1 / 2,
         "not_seeds": pytest.approx(2 / 3),
@@ -220,26 +262,26 @@ def test_overlaps_on_paper(monkeypatch):
     }
 
 
-def folds_of(scores):
+def folds_of(scores, repeat=False):
+    common = {"epoch": 1, "cpu_seconds": 0, "repeat": repeat, "test_over_train": 0.25}
     return {
-        fold: {
-            "test": {"ndcg@10": np.mean(row)},
-            "by_user": {"users": range(len(row)), "ndcg@10": row},
-        }
+        fold: {"test": {"x": np.mean(row)}, "users": range(len(row)), "by_user": {"x": row}} | common
         for fold, row in enumerate(scores)
     }
 
 
-def test_paired_intervals_are_those_of_a_paired_t_test_on_the_shared_folds():
+# With 3 folds, the correction takes the variance from s^2 / 3 to s^2 (1 / 3 + 1 / 4).
+@pytest.mark.parametrize(
+    "over, axis, wider", [("folds", 1, 1.75**0.5), ("seeds", 1, 1), ("users", 0, 1)]
+)
+def test_paired_intervals_are_those_of_a_paired_t_test_on_the_shared_folds(over, axis, wider):
     a, b = np.random.default_rng(0).random((2, 5, 30))
-    pair = paired(folds_of(a), folds_of(b[:3]))
-    for over, axis in ("over_folds", 1), ("over_users", 0):
-        mean, half = pair[over]
-        expected = ttest_rel(a[:3].mean(axis), b[:3].mean(axis)).confidence_interval()
-        assert (mean - half, mean + half) == pytest.approx(expected)
+    rows = shared(*(folds_of(scores, repeat=over == "seeds") for scores in (a, b[:3])))
+    low, high = ttest_rel(a[:3].mean(axis), b[:3].mean(axis)).confidence_interval()
+    assert paired(*rows, "x", over) == pytest.approx(((low + high) / 2, wider * (high - low) / 2))
 
 
-def test_share_won_back():
-    clean, frozen, full = (folds_of([[score]]) for score in (0.3, 0.2, 0.225))
-    assert won_back(clean, frozen, full) == pytest.approx(0.25)
-    assert won_back(frozen, clean, full) is None
+def test_share_of_the_way():
+    low, high, between = (folds_of([[score]]) for score in (0.2, 0.3, 0.225))
+    assert share_of_way(low, high, between, "x") == pytest.approx(0.25)
+    assert share_of_way(high, low, between, "x") is None

@@ -1,4 +1,4 @@
-"""The rows of the tables: each model by its `--models` name."""
+"""Link prediction as a task, and its models by name."""
 
 from dataclasses import asdict
 from typing import Any
@@ -9,14 +9,12 @@ from rsgan_np.baselines.links.cdae import CDAE
 from rsgan_np.baselines.links.deepwalk import DeepWalk
 from rsgan_np.baselines.links.line import LINE
 from rsgan_np.baselines.links.rsgan import LinkRSGAN
+from rsgan_np.baselines.links.task import split_links, users_as_items
+from rsgan_np.data.dataset import Dataset
+from rsgan_np.data.splits import Split
+from rsgan_np.evaluation.protocol import Result
+from rsgan_np.evaluation.task import Task
 from rsgan_np.interface.recommender import Recommender
-
-# Name -> RSGAN's preset, and the changes to it.
-VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
-    "rsgan-paper": ("paper", {}),
-    "rsgan-frozen": ("tuned", {"generator_start": 10**9}),
-    "rsgan-no-h": ("tuned", {"h_rate": 0.0}),
-}
 
 LINK_BASELINES: dict[str, type[Recommender]] = {
     "adamic-adar": AdamicAdar,
@@ -56,7 +54,15 @@ def build(name: str, dataset: str) -> Recommender:
         return LINK_BASELINES[name](**link_changes)
     if name == "rsgan-links":
         return LinkRSGAN(**asdict(build("rsgan", dataset).requested) | LINK_RSGAN | link_changes)
-    if name in VARIANTS:
-        preset, changes = VARIANTS[name]
-        return registry.build_model("rsgan", dataset, preset, **changes)
     return registry.build_model(name, dataset)
+
+
+class Links(Task):
+    def build(self, name: str, data: Dataset) -> Recommender:
+        return build(name, data.name)
+
+    def split(self, data: Dataset, fold: int, seed: int) -> Split:
+        return split_links(data.links, fold)
+
+    def run(self, model: Recommender, data: Dataset, split: Split, refit: bool) -> Result:
+        return super().run(model, users_as_items(data), split, refit)
