@@ -159,12 +159,13 @@ def beside_published(
 
 
 @cli.command
+@cli.outlasting_the_reader()
 def main(argv: list[str]) -> int:
     parser = cli.Parser("reproduce", __doc__)
     parser.prog = "python benchmarks/published.py"
     parser.add_argument("sets", nargs="*", metavar="SET", help=f"{', '.join(BENCHMARKS)} (all)")
     reproduce.add_study_flags(parser, "RSGAN, with no friends and with the links' vote")
-    parser.add_argument("--out", type=Path, default=Path("runs", "results"), metavar="DIR")
+    parser.add_argument("--out", type=cli.path, default=Path("runs", "results"), metavar="DIR")
     args = parser.parse_args(argv)
     whole(args.jobs, "jobs")
     for name in set(args.sets) - set(BENCHMARKS):

@@ -28,7 +28,9 @@ def add_study_flags(parser: argparse.ArgumentParser, default: str = "all") -> No
     for option, names in ("--studies", tuple(STUDIES)), ("--models", MODELS):
         text = f"{', '.join(names)} (default: {default})"
         add(option, nargs="+", choices=names, metavar="NAME", help=text)
-    text = f"run the first N of {FOLDS} folds (default: all; {TOY_FOLDS} on toy; 1 if test is given)"
+    text = (
+        f"run the first N of {FOLDS} folds (default: all; {TOY_FOLDS} on toy; 1 if test is given)"
+    )
     add("--folds", type=int, choices=range(1, FOLDS + 1), metavar="N", help=text)
     add("--jobs", type=int, default=2, metavar="N", help="worker processes (default: 2)")
 
@@ -38,9 +40,11 @@ def parse(argv: list[str]) -> argparse.Namespace:
     add_study_flags(parser)
     add = parser.add_argument
     add("--seed", type=int, default=0, metavar="N", help="of the split and the models (default: 0)")
-    add("--tune", type=int, default=0, metavar="N", help="first give each model N validation trials")
+    add(
+        "--tune", type=int, default=0, metavar="N", help="first give each model N validation trials"
+    )
     add("--all-epochs", action="store_true", help="choose no epoch: train once, on all but test")
-    add("--out", type=Path, metavar="DIR", help="default: runs/reproduce-DATASET")
+    add("--out", type=cli.path, metavar="DIR", help="default: runs/reproduce-DATASET")
     add("--report", action="store_true", help="train nothing: report every valid result in DIR")
     add_data_flags(parser)
     args = parser.parse_args(argv)
@@ -95,6 +99,7 @@ def report(
 
 
 @cli.command
+@cli.outlasting_the_reader()
 def main(argv: list[str]) -> int:
     args = parse(argv)
     runs.check_folder(args.out, overwrite=True)

@@ -82,7 +82,9 @@ def test_every_study_in_a_short_form(tmp_path, short):
 
 def test_each_trial_changes_the_result(tmp_path, short):
     run(tmp_path, "--folds 1 --all-epochs --models rsgan")
-    scores = [job["test"]["ndcg@10"] for job in numbers(tmp_path)["jobs"] if job["trial"] != "links"]
+    scores = [
+        job["test"]["ndcg@10"] for job in numbers(tmp_path)["jobs"] if job["trial"] != "links"
+    ]
     assert len(set(scores)) == len(scores) > 8
 
 
@@ -132,7 +134,9 @@ def test_bad_options_write_nothing(tmp_path, options):
 
 
 def write_pairs(path, matrix):
-    path.write_text("user,item\n" + "".join(f"u{u},i{i}\n" for u, i in np.transpose(pairs_of(matrix))))
+    path.write_text(
+        "user,item\n" + "".join(f"u{u},i{i}\n" for u, i in np.transpose(pairs_of(matrix)))
+    )
     return path
 
 
@@ -199,7 +203,9 @@ def test_every_row_can_be_built_and_every_model_has_a_row():
 def test_row_folds_take_every_fifth_row():
     rows = list(zip(*pairs_of(DATA.likes), strict=True))
     for fold in 0, 4:
-        assert list(zip(*pairs_of(RowFolds().split(DATA, fold, 0).test), strict=True)) == rows[fold::5]
+        assert (
+            list(zip(*pairs_of(RowFolds().split(DATA, fold, 0).test), strict=True)) == rows[fold::5]
+        )
 
 
 def test_seed_counts_count_the_items_of_rsgans_own_seeds():
@@ -265,7 +271,8 @@ def test_overlaps_on_paper():
 def folds_of(scores, repeat=False):
     common = {"epoch": 1, "cpu_seconds": 0, "repeat": repeat, "test_over_train": 0.25}
     return {
-        fold: {"test": {"x": np.mean(row)}, "users": range(len(row)), "by_user": {"x": row}} | common
+        fold: {"test": {"x": np.mean(row)}, "users": range(len(row)), "by_user": {"x": row}}
+        | common
         for fold, row in enumerate(scores)
     }
 

@@ -18,7 +18,7 @@ from rsgan_np import backend, files
 from rsgan_np.arrays import binary_matrix
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError
-from rsgan_np.evaluation.protocol import Result, copy_of
+from rsgan_np.evaluation.protocol import Result
 from rsgan_np.evaluation.task import Task
 from rsgan_np.evaluation.tuning import tune
 from rsgan_np.experiments.friends import friends_of
@@ -97,7 +97,7 @@ def measure(job: Job, experiment: Experiment) -> Record:
     if split.test.nnz == 0:
         raise InputError("this fold has no test pairs")
     repeat = bool(data.given) and task is experiment.task  # then folds differ in the model's seed
-    model = copy_of(task.build(job.model, data), seed=trial.seed + repeat * job.fold)
+    model = task.build(job.model, data).fresh(seed=trial.seed + repeat * job.fold)
     trials = []
     if experiment.budget:
         tuning = tune(model, data, split, budget=experiment.budget, task=task, workers=1)

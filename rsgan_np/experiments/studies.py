@@ -162,7 +162,9 @@ def unreliable(what: str, results: Results, experiment: Experiment) -> Iterator[
             lines.append([f"{x}% random", *differences(whole, frozen), won, " and ".join(mates)])
     if lines:
         header = ["The whole less frozen", *PAIRED, "Loss won back"]
-        header += ["Friends of the same taste %: frozen and whole"] * (experiment.data.name == "toy")
+        header += ["Friends of the same taste %: frozen and whole"] * (
+            experiment.data.name == "toy"
+        )
         yield markdown_table(header, [line[: len(header)] for line in lines])
         yield (
             "The loss is the frozen model's, from its own 0% point. Where it is small, the share "
