@@ -16,7 +16,8 @@ cdef inline bint offers(const int32_t *start, const int32_t *item, int64_t frien
     return False
 
 
-def keep_friends(const floating[:, ::1] v, R, mask, double epsilon, double floor):
+def keep_friends(const floating[:, ::1] v, R, mask, double epsilon, double floor,
+                 const int32_t[:, ::1] friends):
     cdef const int32_t[::1] start = R.indptr, item = R.indices
     cdef const int32_t[::1] mask_start = mask.indptr, mask_item = mask.indices
     cdef uint8_t[::1] masked = np.zeros(R.shape[1], np.uint8)
@@ -30,18 +31,18 @@ def keep_friends(const floating[:, ::1] v, R, mask, double epsilon, double floor
                 masked[mask_item[t]] = 1
             best = 0
             for f in range(v.shape[1]):
-                if v[b, f] > best and offers(&start[0], &item[0], f, &masked[0]):
+                if v[b, f] > best and offers(&start[0], &item[0], friends[b, f], &masked[0]):
                     best = v[b, f]
             bar = max(epsilon * best, floor)
             for f in range(v.shape[1]):
-                if v[b, f] >= bar and offers(&start[0], &item[0], f, &masked[0]):
+                if v[b, f] >= bar and offers(&start[0], &item[0], friends[b, f], &masked[0]):
                     kept[b, f] = v[b, f]
             for t in range(mask_start[b], mask_start[b + 1]):
                 masked[mask_item[t]] = 0
     return kept_array
 
 
-def gather_items(const floating[:, ::1] v, R, mask, log_H):
+def gather_items(const floating[:, ::1] v, R, mask, log_H, const int32_t[:, ::1] friends):
     cdef const int32_t[::1] start = R.indptr, item = R.indices
     cdef const int32_t[::1] mask_start = mask.indptr, mask_item = mask.indices
     cdef const int32_t[::1] h_start = log_H.indptr, h_item = log_H.indices
@@ -55,7 +56,7 @@ def gather_items(const floating[:, ::1] v, R, mask, log_H):
             size = 0
             for f in range(v.shape[1]):
                 if v[b, f] > 0:
-                    for t in range(start[f], start[f + 1]):
+                    for t in range(start[friends[b, f]], start[friends[b, f] + 1]):
                         size += met_in[item[t]] != b
                         met_in[item[t]] = <int32_t>b
             width = max(width, size)
@@ -74,7 +75,7 @@ def gather_items(const floating[:, ::1] v, R, mask, log_H):
             size = 0
             for f in range(v.shape[1]):
                 if v[b, f] > 0:
-                    for t in range(start[f], start[f + 1]):
+                    for t in range(start[friends[b, f]], start[friends[b, f] + 1]):
                         k = item[t]
                         if column[k] == NEW:
                             column[k], items[b, size] = <int32_t>size, <int32_t>k
@@ -92,7 +93,7 @@ def gather_items(const floating[:, ::1] v, R, mask, log_H):
 
 
 def scatter_items(const floating[:, ::1] dw, const int32_t[:, ::1] items,
-                  const floating[:, ::1] v, R):
+                  const floating[:, ::1] v, R, const int32_t[:, ::1] friends):
     cdef const int32_t[::1] start = R.indptr, item = R.indices
     cdef double[::1] dense = np.zeros(R.shape[1])  # row b of dw, by item
     cdef int64_t b, f, t
@@ -107,7 +108,7 @@ def scatter_items(const floating[:, ::1] dw, const int32_t[:, ::1] items,
             for f in range(v.shape[1]):
                 if v[b, f] > 0:
                     total = 0
-                    for t in range(start[f], start[f + 1]):
+                    for t in range(start[friends[b, f]], start[friends[b, f] + 1]):
                         total += dense[item[t]]
                     dv[b, f] = <floating>total
             for t in range(items.shape[1]):

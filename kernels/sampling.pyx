@@ -4,6 +4,7 @@ import numpy as np
 
 from libc.math cimport exp
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from vector cimport highest
 
 
 cdef inline int32_t random_below(uint64_t seed, uint64_t index, uint64_t bound) noexcept nogil:
@@ -39,34 +40,75 @@ cdef inline int64_t invert(const double *totals, int64_t size, double uniform) n
     return low
 
 
-def sample_triplets(R, int count, uint64_t seed):
-    cdef const int32_t[::1] start = R.indptr, item = R.indices
-    cdef int32_t m = R.shape[0], n = R.shape[1], u, j, size, other
-    cdef int64_t pairs = R.nnz, t, c, index
-    cdef uint8_t[::1] own = np.zeros(n, np.uint8)
-    order_array, negatives_array = np.empty(pairs, np.int32), np.empty((pairs, count), np.int32)
+cdef inline void draw_negatives(const int32_t *row, int32_t size, int32_t n, uint8_t *own,
+                                uint64_t seed, uint64_t first, int64_t count,
+                                int32_t *negatives) noexcept nogil:
+    """`count` items that a row lacks. `own` marks the row's items."""
+    cdef int64_t c
+    cdef int32_t j
+    for c in range(count):
+        j = random_below(seed, first + 2 * c, n)
+        if own[j]:  # rare: draw once more, among the other items only
+            j = random_below(seed, first + 2 * c + 1, n - size)
+            j = nth_missing(row, size, j) if size < n else -1
+        negatives[c] = j
+
+
+cdef shuffled(int64_t pairs, uint64_t seed):
+    """Fisher-Yates."""
+    order_array = np.empty(pairs, np.int32)
     cdef int32_t[::1] order = order_array
-    cdef int32_t[:, ::1] negatives = negatives_array
+    cdef int64_t t, other
     with nogil:
-        for t in range(pairs):  # Fisher-Yates shuffle
+        for t in range(pairs):
             other = random_below(seed, t, t + 1)
             order[t] = order[other]
             order[other] = <int32_t>t
+    return order_array
+
+
+def sample_triplets(R, int count, uint64_t seed):
+    cdef const int32_t[::1] start = R.indptr, item = R.indices
+    cdef int32_t m = R.shape[0], n = R.shape[1], u, size
+    cdef int64_t pairs = R.nnz, t
+    cdef uint8_t[::1] own = np.zeros(n, np.uint8)
+    negatives_array = np.empty((pairs, count), np.int32)
+    cdef int32_t[:, ::1] negatives = negatives_array
+    with nogil:
         for u in range(m):
             size = start[u + 1] - start[u]
             for t in range(start[u], start[u + 1]):
                 own[item[t]] = 1
             for t in range(start[u], start[u + 1]):
-                for c in range(count):
-                    index = pairs + 2 * (t * count + c)
-                    j = random_below(seed, index, n)
-                    if own[j]:  # rare: draw once more, among the other items only
-                        j = random_below(seed, index + 1, n - size)
-                        j = nth_missing(&item[start[u]], size, j) if size < n else -1
-                    negatives[t, c] = j
+                draw_negatives(&item[start[u]], size, n, &own[0], seed, pairs + 2 * t * count,
+                               count, &negatives[t, 0])
             for t in range(start[u], start[u + 1]):
                 own[item[t]] = 0
-    return order_array, negatives_array
+    return shuffled(pairs, seed), negatives_array
+
+
+def hard_triplets(R, const float[:, ::1] P, const float[:, ::1] Q, int count, uint64_t seed):
+    cdef const int32_t[::1] start = R.indptr, item = R.indices
+    cdef int32_t m = R.shape[0], n = R.shape[1], u, size
+    cdef int64_t pairs = R.nnz, t
+    cdef uint8_t[::1] own = np.zeros(n, np.uint8)
+    cdef int32_t[::1] drawn = np.empty(count, np.int32)
+    negatives_array = np.empty(pairs, np.int32)
+    cdef int32_t[::1] negatives = negatives_array
+    with nogil:
+        for u in range(m):
+            size = start[u + 1] - start[u]
+            for t in range(start[u], start[u + 1]):
+                own[item[t]] = 1
+            for t in range(start[u], start[u + 1]):
+                draw_negatives(&item[start[u]], size, n, &own[0], seed, pairs + 2 * t * count,
+                               count, &drawn[0])
+                negatives[t] = drawn[0]
+                if count > 1 and size < n:
+                    negatives[t] = highest(&P[u, 0], &Q[0, 0], Q.shape[1], &drawn[0], count)
+            for t in range(start[u], start[u + 1]):
+                own[item[t]] = 0
+    return shuffled(pairs, seed), negatives_array
 
 
 def sample_columns(const float[:, ::1] weights, const int32_t[::1] rows, const double[::1] uniform):
@@ -104,14 +146,17 @@ def sample_friend_items(R, log_H, const int32_t[::1] friends, const double[::1] 
     cdef const int32_t[::1] h_start = log_H.indptr, h_item = log_H.indices
     cdef const double[::1] log_h = log_H.data
     cdef double[::1] H_u = np.ones(R.shape[1]), totals = np.empty(R.shape[1])
-    cdef int64_t m = R.shape[0], u, v, t, k, first, size
-    cdef double total
+    cdef int64_t m = R.shape[0], u, v, t, k, first, size, attempt
+    cdef uint64_t seed, GRAIN = 2**30
+    cdef double total, largest
     z_array = np.full(R.nnz, -1, np.int32)
     cdef int32_t[::1] z = z_array
     with nogil:
         for u in range(m):
+            largest = 1
             for k in range(h_start[u], h_start[u + 1]):
                 H_u[h_item[k]] = exp(log_h[k])
+                largest = max(largest, H_u[h_item[k]])
             for k in range(start[u], start[u + 1]):
                 H_u[item[k]] = 0
             for t in range(start[u], start[u + 1]):
@@ -119,12 +164,20 @@ def sample_friend_items(R, log_H, const int32_t[::1] friends, const double[::1] 
                 if v < 0:
                     continue
                 first, size, total = start[v], start[v + 1] - start[v], 0
-                for k in range(size):
-                    total += H_u[item[first + k]]
-                    totals[k] = total
-                k = invert(&totals[0], size, uniform[t])
-                if k >= 0:
-                    z[t] = item[first + k]
+                # Rejection: accept a uniform item with the chance H / largest. Tries are cheap.
+                seed = <uint64_t>(uniform[t] * 9007199254740992.0)
+                for attempt in range(size // 4):
+                    k = item[first + random_below(seed, 2 * attempt, size)]
+                    if random_below(seed, 2 * attempt + 1, GRAIN) * largest < H_u[k] * GRAIN:
+                        z[t] = <int32_t>k
+                        break
+                else:  # none was accepted: add up all the weights
+                    for k in range(size):
+                        total += H_u[item[first + k]]
+                        totals[k] = total
+                    k = invert(&totals[0], size, uniform[t])
+                    if k >= 0:
+                        z[t] = item[first + k]
             for k in range(h_start[u], h_start[u + 1]):
                 H_u[h_item[k]] = 1
             for k in range(start[u], start[u + 1]):

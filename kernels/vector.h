@@ -1,4 +1,5 @@
 /* The innermost loops, shaped so that the compiler turns them into vector instructions. */
+#include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -9,18 +10,42 @@
 #define VECTORISED static inline
 #endif
 
+#ifdef __GNUC__
+#define PREFETCH(address) __builtin_prefetch(address)
+#else
+#define PREFETCH(address)
+#endif
+
 /* Eight running sums in a fixed order: the width of the registers cannot change the result. */
 #define DEFINE_DOT(real)                                                    \
-    VECTORISED real dot_##real(const real *x, const real *y, int64_t n) {   \
+    static inline real sum_##real(const real *x, const real *y, int64_t n) { \
         real s[8] = {0}, rest = 0;                                          \
         int64_t k = 0;                                                      \
         for (; k + 8 <= n; k += 8)                                          \
             for (int l = 0; l < 8; l++) s[l] += x[k + l] * y[k + l];        \
         for (; k < n; k++) rest += x[k] * y[k];                             \
         return ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7])) + rest; \
+    }                                                                       \
+    VECTORISED real dot_##real(const real *x, const real *y, int64_t n) {   \
+        return sum_##real(x, y, n);                                         \
     }
 DEFINE_DOT(float)
 DEFINE_DOT(double)
+
+/* The first of the items whose row of Q has the highest product with p. */
+VECTORISED int32_t highest(const float *p, const float *Q, int64_t d, const int32_t *items,
+                           int64_t count) {
+    for (int64_t c = 0; c < count; c++) /* the rows lie far apart: ask for them all at once */
+        for (int64_t k = 0; k < d; k += 16) PREFETCH(Q + items[c] * d + k);
+    int32_t best = items[0];
+    float best_score = -INFINITY;
+    for (int64_t c = 0; c < count; c++) {
+        float score = sum_float(p, Q + items[c] * d, d);
+        best = score > best_score ? items[c] : best;
+        best_score = score > best_score ? score : best_score;
+    }
+    return best;
+}
 
 /* y += a * x */
 #define DEFINE_AXPY(real)                                                                  \

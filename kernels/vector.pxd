@@ -1,6 +1,6 @@
 # The loops of vector.h, for float32 (training) and float64 (gradient checks) alike.
 from cython cimport floating
-from libc.stdint cimport int64_t
+from libc.stdint cimport int32_t, int64_t
 
 
 cdef extern from "vector.h" nogil:
@@ -8,6 +8,7 @@ cdef extern from "vector.h" nogil:
     double dot_double(const double *x, const double *y, int64_t n)
     void axpy_float(float a, const float *x, float *y, int64_t n)
     void axpy_double(double a, const double *x, double *y, int64_t n)
+    int32_t highest(const float *p, const float *Q, int64_t d, const int32_t *items, int64_t count)
     int64_t first_above(const float *x, int64_t start, int64_t n, float bar)
 
 

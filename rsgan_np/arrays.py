@@ -74,6 +74,40 @@ def keep_entries(matrix: Sparse, keep: Array) -> Sparse:
     return csr_array((matrix.data[keep], matrix.indices[keep], indptr), shape=matrix.shape)
 
 
+def identity(size: int) -> Sparse:
+    return binary_matrix(np.arange(size), np.arange(size), (size, size))
+
+
+def scaled(matrix: Sparse, rows: Array | None = None, columns: Array | None = None) -> Sparse:
+    """`matrix` with each row and each column multiplied by its own number, less any zeros."""
+    result = matrix.copy()
+    if rows is not None:
+        result.data *= np.repeat(rows, row_sizes(matrix))
+    if columns is not None:
+        result.data *= columns[matrix.indices]
+    result.eliminate_zeros()
+    return result
+
+
+def thinned(matrix: Sparse, most: int) -> Sparse:
+    """`matrix` with each longer row cut to about `most` random entries, the same every time."""
+    sizes = row_sizes(matrix)
+    if sizes.max(initial=0) <= most:
+        return matrix
+    draws = np.random.default_rng(0).random(matrix.nnz)
+    return keep_entries(matrix, draws * np.repeat(sizes, sizes) < most)
+
+
+def entries_at(columns: Array, width: int, values: Array | None = None) -> Sparse:
+    """A matrix (B, width) whose entries, in this order, are at `columns` (B, K).
+
+    Their values (B, K) are ones by default. A column of -1 gets an entry of zero, in column 0.
+    """
+    data = (columns >= 0) * (np.float32(1) if values is None else values)
+    starts = np.arange(len(columns) + 1, dtype=np.int32) * columns.shape[1]
+    return csr_array((data.ravel(), columns.clip(0).ravel(), starts), (len(columns), width))
+
+
 def row_sizes(matrix: Sparse) -> Array:
     """The number of entries in each row."""
     return np.diff(matrix.indptr)

@@ -1,11 +1,22 @@
 """Drawing triplets, friends and friends' items: the twin of kernels/sampling.pyx.
 
-`uniform` holds one float64 from [0, 1) for each draw, so kernel and twin draw the same.
+`uniform` holds one float64 from [0, 1) for each draw.
 """
 
 import numpy as np
 
 from rsgan_np.arrays import Array, Sparse, pairs_of, row_of, row_sizes
+from rsgan_np.backend.scoring import hardest
+
+
+def nth_missing(taken: Sparse, rows: Array, ranks: Array) -> Array:
+    """For each of the rows, the column with this rank among those that the sorted row lacks."""
+    # Below its k-th entry, a sorted row lacks column - k others. Offsets keep the rows apart.
+    entry_rows, columns = pairs_of(taken)
+    stride = np.int64(taken.shape[1] + 1)
+    lacking = entry_rows * stride + columns - (np.arange(taken.nnz) - taken.indptr[entry_rows])
+    skipped = np.searchsorted(lacking, rows * stride + ranks, side="right") - taken.indptr[rows]
+    return ranks + skipped
 
 
 def sample_triplets(R: Sparse, count: int, seed: int) -> tuple[Array, Array]:
@@ -15,16 +26,17 @@ def sample_triplets(R: Sparse, count: int, seed: int) -> tuple[Array, Array]:
     over the items that u lacks, or -1 if u has them all. Nothing is redrawn in a loop, so this
     cannot hang. The kernel has its own random numbers: same distribution, other draws.
     """
-    rng = np.random.default_rng(seed)
-    n, (users, items) = R.shape[1], pairs_of(R)
-    first, missing = R.indptr[users, None], n - row_sizes(R)[users, None]
-    rank = (rng.random((R.nnz, count)) * missing).astype(np.int32)  # take u's rank-th missing item
-    # Below its k-th item, a sorted row lacks item - k others. Offsets keep the users apart.
-    offset = users.astype(np.int64) * (n + 1)
-    lacking = offset + items - (np.arange(R.nnz) - first[:, 0])
-    skipped = np.searchsorted(lacking, offset[:, None] + rank, side="right") - first
-    negatives = np.where(missing > 0, rank + skipped, -1)
+    rng, users = np.random.default_rng(seed), pairs_of(R)[0][:, None]
+    missing = R.shape[1] - row_sizes(R)[users]
+    ranks = (rng.random((R.nnz, count)) * missing).astype(np.int32)
+    negatives = np.where(missing > 0, nth_missing(R, users, ranks), -1)
     return rng.permutation(R.nnz).astype(np.int32), negatives.astype(np.int32)
+
+
+def hard_triplets(R: Sparse, P: Array, Q: Array, count: int, seed: int) -> tuple[Array, Array]:
+    """`sample_triplets`, keeping for each pair only the j with the highest p_u . q_j: (pairs,)."""
+    order, negatives = sample_triplets(R, count, seed)
+    return order, hardest(P[pairs_of(R)[0]], Q, negatives)
 
 
 def sample_columns(weights: Array, rows: Array, uniform: Array) -> Array:
@@ -51,6 +63,7 @@ def sample_friend_items(R: Sparse, log_H: Sparse, friends: Array, uniform: Array
     """The z of the quads: for each pair (u, i) of R, an item of that pair's friend.
 
     It is drawn in proportion to H_u among the friend's items that u lacks; -1 if there is none.
+    The kernel first tries a few uniform items, which is quicker: same distribution, other draws.
     """
     z = np.full(R.nnz, -1, np.int32)
     for u in range(R.shape[0]):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rsgan_np.arrays import Array, Sparse
+from rsgan_np.arrays import Array, Sparse, batches, pairs_of
 
 
 def score_items(p: Array, Q: Array, items: Array) -> Array:
@@ -13,6 +13,18 @@ def score_items(p: Array, Q: Array, items: Array) -> Array:
         rows = slice(start, start + step)
         scores[rows] = np.einsum("bd,bld->bl", p[rows], Q[items[rows]])
     return scores * (items >= 0)
+
+
+def score_entries(p: Array, Q: Array, at: Sparse) -> Array:
+    """The entries of p @ Q.T where `at`, sparse (B, n), has one, as a flat array in its order."""
+    rows, items = pairs_of(at)
+    pieces = batches(np.arange(len(rows)), 2**14)
+    return np.concatenate([p[:0, 0], *(np.vecdot(p[rows[t]], Q[items[t]]) for t in pieces)])
+
+
+def hardest(p: Array, Q: Array, candidates: Array) -> Array:
+    """For each row of p (B, d), the highest-scored of its candidates (B, K)."""
+    return candidates[np.arange(len(p)), score_items(p, Q, candidates).argmax(axis=1)]
 
 
 def add_rows(table: Array, rows: Array, values: Array, scale: float) -> None:

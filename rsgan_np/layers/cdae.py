@@ -6,7 +6,7 @@ Its parameters are W_in, V and W_out (m, hidden), b_hidden (hidden,) and b_out (
 import numpy as np
 
 from rsgan_np import backend
-from rsgan_np.arrays import Array, Params, Sparse, pairs_of
+from rsgan_np.arrays import Array, Params, Sparse
 from rsgan_np.layers.activations import sigmoid
 
 
@@ -40,9 +40,7 @@ def cdae_forward(
     if at is None:
         c = h @ params["W_out"].T + params["b_out"]
     else:
-        rows, columns = pairs_of(at)
-        c = backend.score_items(h[rows], params["W_out"], columns[:, None])[:, 0]
-        c += params["b_out"][columns]
+        c = backend.score_entries(h, params["W_out"], at) + params["b_out"][at.indices]
     return c, (params, x, users, h)
 
 

@@ -1,9 +1,9 @@
-"""The entropy of a softmax: how widely a distribution is spread. k equal shares give log k."""
+"""Entropy says how widely a distribution is spread; cross-entropy, how badly it fits a label."""
 
 import numpy as np
 
 from rsgan_np.arrays import Array
-from rsgan_np.layers.activations import softmax_backward, softmax_forward
+from rsgan_np.layers.activations import sigmoid, softmax_backward, softmax_forward, softplus
 
 
 def entropy_forward(logits: Array) -> tuple[Array, tuple]:
@@ -17,3 +17,8 @@ def entropy_backward(dentropy: Array, cache: tuple) -> Array:
     """dentropy (B,) -> dlogits (B, K). dp is -(log p + 1), and the softmax ignores the constant."""
     p, log_p = cache
     return softmax_backward(-dentropy[:, None] * log_p, p)
+
+
+def cross_entropy(logits: Array, labels: Array | int) -> tuple[Array, Array]:
+    """The loss of each logit against its label, 0 or 1; and the slope of that loss."""
+    return softplus(logits) - labels * logits, sigmoid(logits) - labels

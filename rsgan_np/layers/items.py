@@ -31,20 +31,23 @@ def dense_items_backward(dlogits: Array, cache: tuple) -> Array:
 
 
 def items_forward(
-    v: Array, R: Sparse, mask: Sparse, log_H: Sparse, epsilon: float
+    v: Array, R: Sparse, mask: Sparse, log_H: Sparse, epsilon: float, friends: Array | None = None
 ) -> tuple[Array, Array, tuple]:
     """The form that trains: logits (B, L) for only the items (B, L) of the friends who count.
 
     A friend counts from `epsilon` times the weight of the best friend with something to offer.
+    With `friends` (B, K), v weighs only those candidates, and it is (B, K) as well.
     """
+    if friends is None:
+        friends = np.tile(np.arange(v.shape[1], dtype=np.int32), (len(v), 1))
     floor = np.finfo(v.dtype).tiny ** 0.5  # dividing by a smaller w could overflow
-    v = backend.keep_friends(v, R, mask, epsilon, floor)
-    items, w, log_h = backend.gather_items(v, R, mask, log_H)
-    return log_weights(w) + log_h, items, (v, R, items, w)
+    v = backend.keep_friends(v, R, mask, epsilon, floor, friends)
+    items, w, log_h = backend.gather_items(v, R, mask, log_H, friends)
+    return log_weights(w) + log_h, items, (v, R, friends, items, w)
 
 
 def items_backward(dlogits: Array, cache: tuple) -> Array:
-    """dlogits (B, L) -> dv (B, m)."""
-    v, R, items, w = cache
+    """dlogits (B, L) -> dv, in the shape of v."""
+    v, R, friends, items, w = cache
     dw = dlogits / (w + (w == 0))
-    return backend.scatter_items(dw, items, v, R)
+    return backend.scatter_items(dw, items, v, R, friends)

@@ -1,4 +1,4 @@
-"""Adam, and the check that an optimiser has not run away."""
+"""Where SGD starts and how its rate falls, Adam, and the check that neither has run away."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -6,7 +6,17 @@ from contextlib import contextmanager
 import numpy as np
 
 from rsgan_np.arrays import Array, Params
-from rsgan_np.errors import InputError
+from rsgan_np.errors import InputError, arg
+
+
+def random_vectors(count: int, length: int, rng: np.random.Generator) -> Array:
+    """Small, so that every score starts near zero; random, so that the rows can come to differ."""
+    return 0.01 * rng.standard_normal((count, length), np.float32)
+
+
+def falling_rate(rate: float, epoch: int, epochs: int) -> float:
+    """`rate` in epoch 1, falling linearly towards 0."""
+    return rate * (1 - (epoch - 1) / epochs)
 
 
 class Adam:
@@ -32,9 +42,9 @@ class Adam:
 
 
 @contextmanager
-def must_not_diverge(weights: Iterable[Array], setting: str) -> Iterator[None]:
+def must_not_diverge(weights: Iterable[Array], *settings: str) -> Iterator[None]:
     """Turn weights that blow up inside the block into one error that names the setting."""
     with np.errstate(over="ignore", invalid="ignore"):
         yield
     if not all(np.abs(array).max(initial=0) < 1e6 for array in weights):  # NaN fails too
-        raise InputError(f"training diverged: lower --{setting.replace('_', '-')}")
+        raise InputError(f"training diverged: lower {' or '.join(map(arg, settings))}")

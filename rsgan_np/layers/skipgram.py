@@ -3,7 +3,7 @@
 import numpy as np
 
 from rsgan_np.arrays import Array
-from rsgan_np.layers.activations import sigmoid, softplus
+from rsgan_np.layers.entropy import cross_entropy
 
 
 def skipgram_forward(z: Array, c: Array, labels: Array, weights: Array) -> tuple[float, tuple]:
@@ -11,13 +11,12 @@ def skipgram_forward(z: Array, c: Array, labels: Array, weights: Array) -> tuple
 
     `labels` and `weights` are (B, T), or broadcast to it.
     """
-    logits = np.einsum("bd,btd->bt", z, c)
-    loss = np.sum(weights * (softplus(logits) - labels * logits))
-    return float(loss), (z, c, labels, weights, logits)
+    losses, slopes = cross_entropy(np.einsum("bd,btd->bt", z, c), labels)
+    return float(np.sum(weights * losses)), (z, c, weights, slopes)
 
 
 def skipgram_backward(cache: tuple) -> tuple[Array, Array]:
     """Returns dz (B, d) and dc (B, T, d)."""
-    z, c, labels, weights, logits = cache
-    dlogits = weights * (sigmoid(logits) - labels)
+    z, c, weights, slopes = cache
+    dlogits = weights * slopes  # each slope is sigmoid(logit) - label
     return np.einsum("bt,btd->bd", dlogits, c), dlogits[:, :, None] * z[:, None, :]

@@ -7,13 +7,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rsgan_np import backend
-from rsgan_np.arrays import Array, Params, batches, row_sizes
+from rsgan_np.arrays import Array, Params, row_sizes
 from rsgan_np.layers.bpr import bpr_backward, bpr_forward
 from rsgan_np.layers.entropy import entropy_backward, entropy_forward
 from rsgan_np.layers.optimisers import Adam, must_not_diverge
 from rsgan_np.model.generator import Generator
 
 STORED_Z = 1e-2  # H is updated only where z passes this, which keeps it sparse
+USERS = 512  # that the generator learns from in each epoch
 
 
 def fooling(margin: Array) -> tuple[Array, Array]:
@@ -56,19 +57,15 @@ class Adversary:
     def epoch(self, P: Array, Q: Array, rng: np.random.Generator) -> float:
         """One relaxed sample for each of some random users. Returns the mean loss."""
         s, G = self.settings, self.generator
-        chosen = rng.permutation(np.flatnonzero(row_sizes(G.R)).astype(np.int32))
-        chosen = chosen[: s.generator_users]
+        users = rng.permutation(np.flatnonzero(row_sizes(G.R)).astype(np.int32))[:USERS]
+        i = backend.sample_neighbours(G.R, users, rng.random(len(users)))
         # Without centring, the easiest way to fool D is to hand everyone the same hits.
-        average = P.mean(axis=0) if s.centre else 0
-        total = 0.0
-        for users in batches(chosen, 512):
-            i = backend.sample_neighbours(G.R, users, rng.random(len(users)))
-            with must_not_diverge(G.params.values(), "generator_rate"):
-                loss, grads, dlog_H, z, items = self.loss(users, P[users] - average, Q, i, rng)
-                self.adam.step(grads)
-            b, k = np.nonzero(z > STORED_Z)
-            change = csr_array((dlog_H[b, k], (users[b], items[b, k])), G.log_H.shape)
-            G.log_H = G.log_H - s.h_rate * change.astype(float)
-            G.log_H.data.clip(-30, 30, out=G.log_H.data)  # H itself must stay finite
-            total += loss
-        return total / max(len(chosen), 1)
+        p = P[users] - (P.mean(axis=0) if s.centre else 0)
+        with must_not_diverge(G.params.values(), "generator_rate"):
+            loss, grads, dlog_H, z, items = self.loss(users, p, Q, i, rng)
+            self.adam.step(grads)
+        b, k = np.nonzero(z > STORED_Z)
+        change = csr_array((dlog_H[b, k], (users[b], items[b, k])), G.log_H.shape)
+        G.log_H = G.log_H - s.h_rate * change.astype(float)
+        G.log_H.data.clip(-30, 30, out=G.log_H.data)  # H itself must stay finite
+        return loss / len(users)

@@ -1,11 +1,13 @@
 """The discriminator: user and item vectors with scores x_ui = p_u . q_i, trained on quads."""
 
+from functools import partial
+
 import numpy as np
 
 from rsgan_np import backend
 from rsgan_np.arrays import Array, Sparse, pairs_of, row_sizes
 from rsgan_np.layers.bpr import quad_backward, quad_forward
-from rsgan_np.layers.optimisers import must_not_diverge
+from rsgan_np.layers.optimisers import falling_rate, must_not_diverge, random_vectors
 from rsgan_np.model.settings import USUAL_HISTORY, FactorSettings, QuadSettings
 
 BPR_WEIGHTS = np.array([[0], [0], [1]], np.float32)
@@ -26,19 +28,18 @@ def quad_terms(z: Array, j: Array, weights: Array, penalty: float) -> tuple[Arra
     return terms * (j >= 0), penalties * (j >= 0)
 
 
-def hardest(p: Array, Q: Array, candidates: Array) -> Array:
-    """For each row of p (B, d), the highest-scored of its candidates (B, K)."""
-    return candidates[np.arange(len(p)), backend.score_items(p, Q, candidates).argmax(axis=1)]
-
-
 class Discriminator:
     """P (m, factors) and Q (n, factors)."""
 
     def __init__(self, R: Sparse, settings: FactorSettings, rng: np.random.Generator) -> None:
-        self.R, self.settings = R, settings
-        self.P, self.Q = (
-            0.01 * rng.standard_normal((size, settings.factors), np.float32) for size in R.shape
-        )
+        self.settings = settings
+        self.P, self.Q = (random_vectors(count, settings.factors, rng) for count in R.shape)
+        self.train_on(R)
+
+    def train_on(self, R: Sparse) -> None:
+        """Take R as the training pairs from now on."""
+        self.R = R
+        self.triplets: tuple[Array, Array] | None = None  # the next epoch's order and its j
 
     def loss(
         self, p: Array, q: Array, weights: Array, penalties: Array
@@ -58,23 +59,30 @@ class Discriminator:
 
         `weights` comes from `quad_weights`; without it and `z`, this is BPR. Returns the mean loss.
         """
-        s, P, Q = self.settings, self.P, self.Q
-        rate = s.rate * (1 - (epoch - 1) / s.epochs)
-        u, i = pairs_of(self.R)
+        s, R = self.settings, self.R
+        # Hard negatives are picked an epoch ahead, so that the second core can do it.
+        pick = partial(backend.hard_triplets, R, self.P.copy(), self.Q.copy(), s.negatives)
+        order, j = self.triplets or pick(int(rng.integers(2**63)))
+        u, i = pairs_of(R)
         z = np.full_like(i, -1) if z is None else z
-        order, negatives = backend.sample_triplets(self.R, s.negatives, int(rng.integers(2**63)))
-        u, i, z = u[order], i[order], z[order]
-        weights = BPR_WEIGHTS if weights is None else weights[:, u]
-        terms, penalties = quad_terms(z, negatives[order, 0], weights, s.penalty)
+        u, items = u[order], np.stack([i, z, j]).take(order, axis=1)
+        weights = BPR_WEIGHTS if weights is None else weights.take(u, axis=1)
+        descend = partial(self.descend, u, items, weights, falling_rate(s.rate, epoch, s.epochs))
+        calls = descend, partial(pick, int(rng.integers(2**63)))
+        loss, self.triplets = backend.side_by_side(calls, R.nnz)
+        return loss
+
+    def descend(self, u: Array, items: Array, weights: Array, rate: float) -> float:
+        """SGD on the quads of the users u (N,), with their i, z and j in `items` (3, N)."""
+        s, P, Q = self.settings, self.P, self.Q
+        terms, penalties = quad_terms(items[1], items[2], weights, s.penalty)
         total = 0.0
         with must_not_diverge([P, Q], "rate"):
-            for start in range(0, len(order), s.batch):
+            for start in range(0, len(u), s.batch):
                 b = slice(start, start + s.batch)
-                p = P.take(u[b], axis=0)
-                j = hardest(p, Q, negatives.take(order[b], axis=0))
-                items = np.stack([i[b], z[b], j])
-                loss, dp, dq = self.loss(p, Q.take(items, axis=0), terms[:, b], penalties[:, b])
+                p, q = P.take(u[b], axis=0), Q.take(items[:, b], axis=0)
+                loss, dp, dq = self.loss(p, q, terms[:, b], penalties[:, b])
                 backend.add_rows(P, u[b], dp, -rate)
-                backend.add_rows(Q, items.ravel(), dq.reshape(items.size, -1), -rate)
+                backend.add_rows(Q, items[:, b].ravel(), dq.reshape(-1, Q.shape[1]), -rate)
                 total += loss
-        return total / max(len(order), 1)
+        return total / max(len(u), 1)

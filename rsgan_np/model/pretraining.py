@@ -1,15 +1,17 @@
 """Pretraining the CDAE to restore each user's seeded friends from a corrupted copy."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from rsgan_np.arrays import Array, Params, Sparse, batches, binary_matrix, pairs_of
-from rsgan_np.layers.activations import sigmoid, softplus
 from rsgan_np.layers.cdae import cdae_backward, cdae_forward, corrupt
+from rsgan_np.layers.entropy import cross_entropy
 from rsgan_np.layers.optimisers import Adam, must_not_diverge
-from rsgan_np.model.settings import RSGANSettings
+
+CORRUPTION, RATE = 0.5, 0.01  # the share of the input that is dropped, and Adam's rate
 
 
 def reconstruction(
@@ -18,8 +20,8 @@ def reconstruction(
     """Cross-entropy per user and its gradients: over all of `target`, or at the entries of `at`."""
     c, cache = cdae_forward(params, x, users, at)
     y = target.toarray() if at is None else target[pairs_of(at)]
-    loss = (np.sum(softplus(c)) - np.vdot(y, c)) / len(users)
-    dc = (sigmoid(c) - y) / len(users)
+    losses, slopes = cross_entropy(c, y)
+    loss, dc = losses.sum() / len(users), slopes / len(users)
     if at is not None:
         dc = csr_array((dc, at.indices, at.indptr), at.shape)
     return float(loss), cdae_backward(dc, cache)
@@ -31,19 +33,33 @@ def ones_and_some_zeros(target: Sparse, zeros: int, rng: np.random.Generator) ->
     return target + binary_matrix(rows, rng.integers(target.shape[1], size=len(rows)), target.shape)
 
 
+def zeros_to_count(m: int, candidates: int = 0) -> int:
+    """All the zeros (0) cost m^2, so they count only for a softmax over all of a few users."""
+    return 60 if candidates else 200 if m > 4000 else 0
+
+
 def pretrain(
-    params: Params, inputs: Sparse, targets: Sparse, s: RSGANSettings, rng: np.random.Generator
+    params: Params,
+    inputs: Sparse,
+    targets: Sparse,
+    epochs: int,
+    zeros: int,
+    rng: np.random.Generator,
+    corruption: float = CORRUPTION,
+    rate: float = RATE,
 ) -> Iterator[float]:
-    """Train `params` in place, and yield each epoch's loss per user."""
-    m = inputs.shape[0]
-    adam = Adam(params, s.pretrain_rate)
-    for _ in range(s.pretrain_epochs):
+    """Train `params` in place, and yield each epoch's loss per user.
+
+    The loss counts about `zeros` of the zeros in each row of `targets`; all of them if that is 0.
+    """
+    m, adam = inputs.shape[0], Adam(params, rate)
+    for _ in range(epochs):
         total = 0.0
         with must_not_diverge(params.values(), "pretrain_rate"):
             # Eight steps per epoch at any size, since every step updates every weight.
-            for users in batches(rng.permutation(m).astype(np.int32), -(-m // 8)):
-                x, target = corrupt(inputs[users], s.corruption, rng), targets[users]
-                at = ones_and_some_zeros(target, s.zeros, rng) if s.zeros else None
+            for users in batches(rng.permutation(m).astype(np.int32), math.ceil(m / 8)):
+                x, target = corrupt(inputs[users], corruption, rng), targets[users]
+                at = ones_and_some_zeros(target, zeros, rng) if zeros else None
                 loss, grads = reconstruction(params, x, users, target, at)
                 adam.step(grads)
                 total += loss * len(users)

@@ -3,13 +3,14 @@
 import numpy as np
 
 from rsgan_np import backend
-from rsgan_np.arrays import Array, Sparse, batches, binary, binary_matrix
+from rsgan_np.arrays import Array, Sparse, batches, binary, binary_matrix, identity, row_sizes
 from rsgan_np.data.dataset import Dataset
 
 # Each meta-path, with its walks per user. "link" steps to a friend, "item" to a fellow fan.
 META_PATHS = {("item",): 10, ("link",): 8, ("link", "item"): 5, ("link", "link", "item"): 5}
 HOPS, DIMENSIONS, WINDOW, NOISE_NODES, RATE = 12, 50, 3, 5, 0.025
 PERFECT_POOL = 100  # perfect friends are among this many nearest, by likes and by dislikes
+LARGEST_GROUP = 8000  # users among whom all pairs are compared
 
 
 def meta_path_walks(R: Sparse, links: Sparse, rng: np.random.Generator) -> Array:
@@ -50,24 +51,41 @@ def embed(
 
 
 def nearest(Z: Array, k: int) -> Sparse:
-    """Row u marks up to k other users with the highest positive cosine to u."""
-    users = np.arange(len(Z), dtype=np.int32)
-    selves = binary_matrix(users, users, (len(Z), len(Z)))
-    k = min(k, len(Z))
-    top = np.vstack(
-        [backend.top_k(Z[block] @ Z.T, selves, block, k) for block in batches(users, 256)]
-    )
-    u, place = np.nonzero(backend.score_items(Z, Z, top) > 0)
-    return binary_matrix(u, top[u, place], selves.shape)
+    """Row u marks up to k other users with the highest positive cosine to u, in u's group."""
+    rows, columns = [], []
+    for group in groups(Z, np.arange(len(Z))):
+        Y, selves = Z[group], identity(len(group))
+        blocks = batches(np.arange(len(Y), dtype=np.int32), 256)
+        top = np.vstack([backend.top_k(Y[b] @ Y.T, selves, b, min(k, len(Y))) for b in blocks])
+        u, place = np.nonzero(backend.score_items(Y, Y, top) > 0)
+        rows.append(group[u])
+        columns.append(group[top[u, place]])
+    return binary_matrix(np.concatenate(rows), np.concatenate(columns), (len(Z), len(Z)))
+
+
+def groups(Z: Array, users: Array) -> list[Array]:
+    """Halve the users along their direction of most spread, until all pairs are few enough."""
+    if len(users) <= LARGEST_GROUP:
+        return [users]
+    Y = Z[users]
+    direction = np.linalg.eigh(np.cov(Y.T))[1][:, -1]
+    halves = np.array_split(users[np.argsort(Y @ direction, kind="stable")], 2)
+    return [group for half in halves for group in groups(Z, half)]
 
 
 def seeded_friends(
     data: Dataset, count: int, passes: int, perfect: bool, rng: np.random.Generator
 ) -> Sparse:
     """S (m, m): the `count` nearest users, and with `perfect`, those near in dislikes as well."""
-    by_likes = embed(meta_path_walks(data.likes, data.links, rng), data.m, passes, rng)
+    active = row_sizes(data.likes) > 0  # the others have nothing to offer
+
+    def vectors(R: Sparse) -> Array:
+        walks = meta_path_walks(R, data.links, rng)
+        return embed(walks[active[walks[:, 0]]], data.m, passes, rng) * active[:, None]
+
+    by_likes = vectors(data.likes)
     seeds = nearest(by_likes, count)
     if perfect and data.dislikes.nnz:
-        by_dislikes = embed(meta_path_walks(data.dislikes, data.links, rng), data.m, passes, rng)
+        by_dislikes = vectors(data.dislikes)
         seeds += nearest(by_likes, PERFECT_POOL).multiply(nearest(by_dislikes, PERFECT_POOL))
     return binary(seeds)

@@ -9,7 +9,6 @@ from rsgan_np.arrays import row_sizes
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.settings import NOT_NEGATIVE, SHARE, SWITCH, BaseSettings, setting
 
-MANY_USERS = 4000
 USUAL_HISTORY = 35  # training pairs of a user whose quads get a and b as they are set
 
 
@@ -35,32 +34,33 @@ def weight_iz_rule(data: Dataset, s: Any) -> float:
     return min(0.1, s.negatives / 100)
 
 
+def seeds_rule(data: Dataset, s: Any) -> int:
+    """30, or fewer in a club so small that 30 would be most of its members."""
+    return max(1, min(30, data.m // 8))
+
+
 def circle_rule(data: Dataset, s: Any) -> int:
-    """A quarter of the users: D gains more from many fair friends than from a few best ones."""
-    return max(1, data.m // 4)
-
-
-def zeros_rule(data: Dataset, s: Any) -> int:
-    """All zeros, until their m^2 cost outweighs that of sampling."""
-    return 0 if data.m <= MANY_USERS else 200
-
-
-def redraw_rule(data: Dataset, s: Any) -> int:
-    """A draw needs all of p(v|u), which costs m^2."""
-    return 5 if data.m <= MANY_USERS else 20
+    """A quarter of the candidates: D gains more from many fair friends than from a few best."""
+    return max(1, min(s.candidates or data.m, data.m) // 4)
 
 
 @dataclass(frozen=True)
-class FactorSettings(BaseSettings):
-    """The discriminator, which without friends is BPR."""
+class SGDSettings(BaseSettings):
+    """Rows of vectors that are trained by SGD."""
 
     factors: int = setting(50, "length of each user's and item's vector", most=4096)
-    epochs: int = setting(60, "passes over the training pairs")
+    epochs: int = setting(50, "passes over the training pairs")
     rate: float = setting(0.1, "SGD rate of the vectors; it falls linearly to 0")
     batch: int = setting(batch_rule, "training pairs per step")
     penalty: float = setting(penalty_rule, "lambda, on each row that a step touches", NOT_NEGATIVE)
+
+
+@dataclass(frozen=True)
+class FactorSettings(SGDSettings):
+    """The discriminator, which without friends is BPR."""
+
     negatives: int = setting(
-        negatives_rule, "j is the highest-scored of this many uniform draws", most=4096
+        negatives_rule, "j is the highest-scored of this many draws", most=1024
     )
 
 
@@ -82,32 +82,39 @@ class QuadSettings(FactorSettings):
 class RSGANSettings(QuadSettings):
     """The whole model."""
 
-    seeds: int = setting(30, "seeded friends per user")
+    seeds: int = setting(seeds_rule, "seeded friends per user", most=4096)
     perfect_friends: bool = setting(False, "also seed users near in likes and dislikes", SWITCH)
-    seed_passes: int = setting(3, "skip-gram passes over the walks")
+    seed_passes: int = setting(1, "skip-gram passes over the walks")
+    hidden: int = setting(32, "hidden units of the CDAE", most=4096)
+    pretrain_epochs: int = setting(8, "the CDAE's passes over the seeds", NOT_NEGATIVE)
+    sharpness: float = setting(0.3, "starting weight of the CDAE's logit; 0 for none", NOT_NEGATIVE)
 
-    hidden: int = setting(200, "hidden units of the CDAE", most=4096)
-    corruption: float = setting(0.5, "share of the CDAE's input dropped in pretraining", SHARE)
-    pretrain_epochs: int = setting(15, "the CDAE's passes over the seeds", NOT_NEGATIVE)
-    pretrain_rate: float = setting(0.01, "Adam rate of pretraining")
-    zeros: int = setting(zeros_rule, "zeros per user in pretraining; 0 for all", NOT_NEGATIVE)
+    candidates: int = setting(
+        256, "possible friends per user; 0 for everyone, with no vote", NOT_NEGATIVE, most=4096
+    )
+    vote: bool = setting(True, "add the friends' vote to the score", SWITCH)
+    held_back: float = setting(0.1, "share of the likes that trains the vote's weights", SHARE)
 
-    tau: float = setting(1.0, "temperature of both Gumbel-Softmax layers")
-    epsilon: float = setting(0.1, "Eq. 5 drops friends under this share of the best", SHARE)
-    sharpness: float = setting(0.6, "p(v|u) is the softmax of this times the CDAE's logits")
+    frozen: bool = setting(False, "the generator does not learn from Eq. 8", SWITCH)
+    generator_start: int = setting(10, "the first epoch in which the generator learns")
     generator_rate: float = setting(0.001, "Adam rate of the CDAE in the game", NOT_NEGATIVE)
     h_rate: float = setting(0.3, "SGD rate of log H", NOT_NEGATIVE)
-    generator_start: int = setting(10, "the first epoch in which the generator learns")
-    generator_users: int = setting(512, "users that the generator learns from in each epoch")
+    tau: float = setting(1.0, "temperature of both Gumbel-Softmax layers")
+    epsilon: float = setting(0.1, "Eq. 5 drops friends under this share of the best", SHARE)
     circle: int = setting(circle_rule, "p(v|u) should spread as widely as over this many equals")
     diversity: float = setting(0.5, "weight of the penalty for a narrower p(v|u)", NOT_NEGATIVE)
     centre: bool = setting(True, "Eq. 8 scores with p_u less the mean user's vector", SWITCH)
-    redraw: int = setting(redraw_rule, "epochs whose friends are drawn at once")
 
 
 PRESETS: dict[str, dict[str, Any]] = {
     "tuned": {},
     "paper": {
+        "candidates": 0,
+        "vote": False,
+        "epochs": 60,
+        "seed_passes": 3,
+        "hidden": 200,
+        "pretrain_epochs": 15,
         "rate": 0.01,  # the paper gives none; validation on LastFM chose this
         "penalty": 0.001,
         "negatives": 1,

@@ -11,8 +11,7 @@ from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import Progress, Recommender
 from rsgan_np.interface.settings import NOT_NEGATIVE, SHARE, BaseSettings, setting
 from rsgan_np.layers.cdae import cdae_forward, cdae_init
-from rsgan_np.model.pretraining import pretrain
-from rsgan_np.model.settings import zeros_rule
+from rsgan_np.model.pretraining import pretrain, zeros_to_count
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,11 @@ class CDAESettings(BaseSettings):
     corruption: float = setting(0.5, "share of the input dropped in training", SHARE)
     pretrain_epochs: int = setting(20, "passes over the links")
     pretrain_rate: float = setting(0.01, "Adam rate")
-    zeros: int = setting(zeros_rule, "zeros per user in the loss; 0 for all", NOT_NEGATIVE)
+    zeros: int = setting(
+        lambda data, s: zeros_to_count(data.m),
+        "zeros per user in the loss; 0 for all",
+        NOT_NEGATIVE,
+    )
 
 
 class CDAE(Recommender):
@@ -30,7 +33,17 @@ class CDAE(Recommender):
     def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
         s, links = self.settings, data.likes
         self.params = cdae_init(data.m, s.hidden, (links.nnz + 1) / (data.m**2 + 2), rng)
-        for epoch, loss in enumerate(pretrain(self.params, links, links, s, rng), 1):
+        losses = pretrain(
+            self.params,
+            links,
+            links,
+            s.pretrain_epochs,
+            s.zeros,
+            rng,
+            s.corruption,
+            s.pretrain_rate,
+        )
+        for epoch, loss in enumerate(losses, 1):
             yield Progress("train", epoch, s.pretrain_epochs, {"loss": loss})
 
     def scores(self, users: Array) -> Array:

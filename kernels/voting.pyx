@@ -1,0 +1,148 @@
+"""Candidate friends and their votes. rsgan_np/backend/voting.py documents each."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from libc.stdint cimport int32_t, int64_t
+from heap cimport Entry, offer, sort_best_first
+
+
+def top_products(A, B, const int32_t[::1] skip, int k):
+    cdef const int32_t[::1] a_start = A.indptr, a_column = A.indices
+    cdef const int32_t[::1] b_start = B.indptr, b_column = B.indices
+    cdef const float[::1] a_value = A.data, b_value = B.data
+    cdef int64_t m = A.shape[0], u, s, t, met_count, size
+    cdef int32_t v
+    cdef float weight
+    cdef float[::1] total = np.zeros(B.shape[1], np.float32)
+    cdef int32_t[::1] met = np.empty(B.shape[1] + 1, np.int32)
+    cdef int64_t[::1] space = np.empty(k, np.int64)
+    cdef Entry *heap = <Entry *>&space[0]
+    top_array = np.full((m, k), -1, np.int32)
+    cdef int32_t[:, ::1] top = top_array
+    with nogil:
+        for u in range(m):
+            met_count = size = 0
+            for s in range(a_start[u], a_start[u + 1]):
+                weight = a_value[s]
+                for t in range(b_start[a_column[s]], b_start[a_column[s] + 1]):
+                    v = met[met_count] = b_column[t]
+                    met_count += total[v] == 0
+                    total[v] += weight * b_value[t]
+            for t in range(met_count):
+                if met[t] != skip[u]:
+                    size = offer(heap, size, k, total[met[t]], met[t])
+                total[met[t]] = 0
+            sort_best_first(heap, size)
+            for t in range(size):
+                top[u, t] = heap[t].index
+    return top_array
+
+
+cdef inline void gather(const float *dense, const int32_t *friends, int64_t count,
+                        const int32_t *start, const int32_t *item, float *sums) noexcept nogil:
+    """For each friend, the sum of `dense` over their items."""
+    cdef int64_t k, t, end
+    cdef float even, odd  # two sums, so that an addition need not wait for the last one
+    for k in range(count):
+        if friends[k] >= 0:
+            t, end, even, odd = start[friends[k]], start[friends[k] + 1], 0, 0
+            while t + 1 < end:
+                even += dense[item[t]]
+                odd += dense[item[t + 1]]
+                t += 2
+            sums[k] = even + odd + (dense[item[t]] if t < end else 0)
+
+
+cdef inline int64_t scatter(const float *w, const int32_t *friends, int64_t count,
+                            const int32_t *start, const int32_t *item, const float *boost,
+                            float *dense) noexcept nogil:
+    """Add each friend's weight to their items. Returns the number of additions."""
+    cdef int64_t k, t, additions = 0
+    cdef float weight
+    for k in range(count):
+        if friends[k] >= 0:
+            weight = w[k]
+            additions += start[friends[k] + 1] - start[friends[k]]
+            for t in range(start[friends[k]], start[friends[k] + 1]):
+                dense[item[t]] += weight * boost[item[t]]
+    return additions
+
+
+def overlaps(X, const int32_t[:, ::1] friends, R):
+    cdef const int32_t[::1] start = R.indptr, item = R.indices
+    cdef const int32_t[::1] x_start = X.indptr, x_item = X.indices
+    cdef const float[::1] x_value = X.data
+    cdef float[::1] dense = np.zeros(R.shape[1], np.float32)  # row b of X
+    cdef int64_t b, t
+    sums_array = np.zeros_like(friends, np.float32)
+    cdef float[:, ::1] sums = sums_array
+    with nogil:
+        for b in range(friends.shape[0]):
+            for t in range(x_start[b], x_start[b + 1]):
+                dense[x_item[t]] = x_value[t]
+            gather(&dense[0], &friends[b, 0], friends.shape[1], &start[0], &item[0], &sums[b, 0])
+            for t in range(x_start[b], x_start[b + 1]):
+                dense[x_item[t]] = 0
+    return sums_array
+
+
+def echoes(const float[:, ::1] w, const int32_t[:, ::1] friends, R, const float[::1] boost):
+    cdef const int32_t[::1] start = R.indptr, item = R.indices
+    cdef float[::1] dense = np.zeros(R.shape[1], np.float32)  # user b's votes
+    cdef int64_t K = friends.shape[1], b, k, t, additions
+    sums_array = np.zeros_like(w)
+    cdef float[:, ::1] sums = sums_array
+    with nogil:
+        for b in range(friends.shape[0]):
+            additions = scatter(&w[b, 0], &friends[b, 0], K, &start[0], &item[0], &boost[0],
+                                &dense[0])
+            gather(&dense[0], &friends[b, 0], K, &start[0], &item[0], &sums[b, 0])
+            if 16 * additions > dense.shape[0]:  # clear it in whichever way is quicker
+                dense[:] = 0
+                continue
+            for k in range(K):
+                if friends[b, k] >= 0:
+                    for t in range(start[friends[b, k]], start[friends[b, k] + 1]):
+                        dense[item[t]] = 0
+    return sums_array
+
+
+def add_votes(float[:, ::1] scores, const float[:, ::1] w, const int32_t[:, ::1] friends, R,
+              const float[::1] boost):
+    cdef const int32_t[::1] start = R.indptr, item = R.indices
+    cdef int64_t b
+    with nogil:
+        for b in range(friends.shape[0]):
+            scatter(&w[b, 0], &friends[b, 0], friends.shape[1], &start[0], &item[0], &boost[0],
+                    &scores[b, 0])
+
+
+def ballots(const int32_t[:, ::1] friends, const int32_t[:, ::1] items, R):
+    cdef const int32_t[::1] start = R.indptr, item = R.indices
+    cdef int64_t K = friends.shape[1], L = items.shape[1], b, k, t, v, size = 0
+    cdef int32_t[::1] place = np.full(R.shape[1], -1, np.int32)  # of each item, in row b
+    first_array = np.zeros(friends.shape[0] * K + 1, np.int32)
+    for b in range(friends.shape[0]):  # find the most entries that there could be
+        for k in range(K):
+            v = friends[b, k]
+            size += min(start[v + 1] - start[v], L) if v >= 0 else 0
+    found_array, size = np.empty(size + 1, np.int32), 0
+    cdef int32_t[::1] first = first_array, found = found_array
+    with nogil:
+        for b in range(friends.shape[0]):
+            for t in range(L):
+                if items[b, t] >= 0:
+                    place[items[b, t]] = <int32_t>(b * L + t)
+            for k in range(K):
+                v = friends[b, k]
+                if v >= 0:
+                    for t in range(start[v], start[v + 1]):
+                        found[size] = place[item[t]]
+                        size += found[size] >= 0
+                first[b * K + k + 1] = <int32_t>size
+            for t in range(L):
+                if items[b, t] >= 0:
+                    place[items[b, t]] = -1
+    entries = np.ones(size, np.float32), found_array[:size].copy(), first_array
+    return csr_array(entries, (friends.shape[0] * K, friends.shape[0] * L))
