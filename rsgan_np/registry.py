@@ -40,7 +40,7 @@ MODELS: dict[str, type[Recommender]] = {
 VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
     "rsgan-paper": ("rsgan", {"preset": "paper"}),
     "rsgan-no-friends": ("rsgan", {"weight_iz": 0.0, "weight_zj": 0.0}),
-    "rsgan-frozen": ("rsgan", {"generator_start": 10**9}),
+    "rsgan-frozen": ("rsgan", {"frozen": True}),
     "rsgan-no-h": ("rsgan", {"h_rate": 0.0}),
 }
 NAMES = (*MODELS, *VARIANTS)

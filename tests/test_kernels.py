@@ -5,15 +5,16 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy.linalg import block_diag
 from scipy.sparse import csr_array
 
 from rsgan_np.arrays import binary, binary_matrix, pairs_of
+from rsgan_np.backend import KERNELS
 from rsgan_np.layers.skipgram import skipgram_backward, skipgram_forward
 
 
 def functions(prefix):
-    names = "embedding", "masking", "sampling", "scoring"
-    modules = [import_module(f"rsgan_np.backend.{prefix}{name}") for name in names]
+    modules = [import_module(f"rsgan_np.backend.{prefix}{name}") for name in KERNELS]
     return SimpleNamespace(**{k: v for module in modules for k, v in vars(module).items()})
 
 
@@ -89,6 +90,75 @@ def test_friend_items_follow_h_and_skip_own_items(either):
     assert z[-4:].tolist() == [-1] * 4
 
 
+@pytest.mark.parametrize("own", [0, 38])
+def test_friend_items_follow_h_whether_tries_are_accepted_or_not(either, own):
+    # The friend has items 0 to 39, and H doubles item 0. With 38 of them taken, most tries fail.
+    mine = [*range(40 - own, 20_040)]
+    R = binary_matrix([0] * len(mine) + [1] * 40, [*mine, *range(40)], (2, 20_040))
+    log_H = csr_array((np.log([2]), (ints(0), ints(0))), R.shape)
+    friends = ints(*[1] * len(mine), *[-1] * 40)
+    z = either.sample_friend_items(R, log_H, friends, np.random.default_rng(0).random(R.nnz))
+    expected = np.r_[2, np.ones(39 - own)] / (41 - own)
+    assert shares(z[:-40], 40 - own) == pytest.approx(expected, abs=0.008)
+
+
+def test_a_hard_negative_is_the_best_of_the_uniform_ones(either):
+    for rng, R, _ in worlds():
+        P, Q = (rng.normal(size=(size, 11)).astype(np.float32) for size in R.shape)
+        order, drawn = either.sample_triplets(R, 5, 7)
+        scores = np.take_along_axis((P @ Q.T)[pairs_of(R)[0]], drawn, 1)
+        same_order, j = either.hard_triplets(R, P, Q, 5, 7)
+        assert same_order.tolist() == order.tolist()
+        assert j.tolist() == drawn[np.arange(R.nnz), scores.argmax(axis=1)].tolist()
+
+
+def some_of(count, rows, rng):
+    """Rows of distinct numbers under `count`, with gaps."""
+    chosen = np.argsort(rng.random((rows, count)))[:, : 1 + count // 2]
+    return np.where(rng.random(chosen.shape) < 0.8, chosen, -1).astype(np.int32)
+
+
+def test_top_products_equals_a_stable_sort_of_the_dense_product(either):
+    for rng, R, _ in worlds():
+        m, k = R.shape[0], int(rng.integers(1, 9))
+        skip = rng.integers(-1, m, m, np.int32)
+        top = either.top_products(R, binary(R.T), skip, k)
+        for row, left_out, found in zip((R @ R.T).toarray(), skip, top, strict=True):
+            ranked = [v for v in np.argsort(-row, kind="stable") if row[v] and v != left_out]
+            assert found.tolist() == (ranked + [-1] * k)[:k]
+
+
+def test_the_votes_gathers_equal_dense_sums(either):
+    for rng, R, _ in worlds():
+        (m, n), B = R.shape, 3
+        friends, items = some_of(m, B, rng), some_of(n, B, rng)
+        has = R.toarray()[friends] * (friends >= 0)[:, :, None]  # (B, K, n)
+        w, boost = rng.random(friends.shape, np.float32), rng.random(n, np.float32)
+        X = rng.random((B, n), np.float32) * (rng.random((B, n)) < 0.5)
+        votes, scores = np.einsum("bk,bkn->bn", w, has) * boost, X.copy()
+        either.add_votes(scores, w, friends, R, boost)
+        np.testing.assert_allclose(scores, X + votes, atol=1e-5)
+        for found, weights in [
+            (either.overlaps(csr_array(X), friends, R), X),
+            (either.echoes(w, friends, R, boost), votes),
+        ]:
+            np.testing.assert_allclose(found, np.einsum("bn,bkn->bk", weights, has), atol=1e-4)
+        blocks = [has[b][:, items[b]] * (items[b] >= 0) for b in range(B)]
+        assert np.array_equal(either.ballots(friends, items, R).toarray(), block_diag(*blocks))
+
+
+def test_echoes_forget_the_last_user_in_a_large_catalogue(either):
+    R, boost = binary_matrix([0, 0, 1], [5, 6, 6], (2, 999)), np.ones(999, np.float32)
+    w, friends = np.float32([[1, 10], [1, 10]]), np.int32([[0, 1], [1, -1]])
+    assert either.echoes(w, friends, R, boost).tolist() == [[12, 11], [1, 0]]
+
+
+def test_score_entries_picks_from_the_dense_product(either):
+    for rng, R, _ in worlds():
+        P, Q = (rng.normal(size=(size, 9)) for size in R.shape)
+        np.testing.assert_allclose(either.score_entries(P, Q, R), (P @ Q.T)[pairs_of(R)])
+
+
 def test_walks_step_uniformly_and_stop_at_dead_ends(either):
     graph = binary_matrix([0, 0], [1, 2], (3, 3))
     steps = either.sample_neighbours(graph, ints(0, 0, 1, -1), np.array([0.49, 0.5, 0.1, 0.1]))
@@ -96,14 +166,13 @@ def test_walks_step_uniformly_and_stop_at_dead_ends(either):
 
 
 def test_draws_equal_their_twins(kernel):
-    for rng, R, log_H in worlds():
+    for rng, R, _ in worlds():
         users, uniform = pairs_of(R)[0], rng.random(R.nnz)
         friends = rng.integers(-1, R.shape[0], R.nnz, np.int32)
         weights = (rng.random(R.shape) * R.toarray()[::-1]).astype(np.float32)
         for name, args in {
             "sample_columns": (weights, users),
             "sample_neighbours": (R, friends),
-            "sample_friend_items": (R, log_H, friends),
         }.items():
             ours, theirs = (getattr(side, name)(*args, uniform) for side in (kernel, twin))
             assert ours.tolist() == theirs.tolist(), name
@@ -145,12 +214,14 @@ def test_scores_and_row_updates_equal_plain_loops(either, dtype, d):
 def test_masking_equals_its_twin(kernel, epsilon):
     for rng, R, log_H in worlds():
         m, n = R.shape
-        v, dw_by_item = rng.random((m, m)) ** 12, rng.normal(size=(m, n))
+        friends = some_of(m, m, rng)
+        v, dw_by_item = rng.random(friends.shape) ** 12 * (friends >= 0), rng.normal(size=(m, n))
         results = []
         for side in kernel, twin:
-            kept = side.keep_friends(v, R, R, epsilon, 1e-9)
-            items, w, log_h = side.gather_items(kept, R, R, log_H)
-            dv = side.scatter_items(np.take_along_axis(dw_by_item, items, 1), items, kept, R)
+            kept = side.keep_friends(v, R, R, epsilon, 1e-9, friends)
+            items, w, log_h = side.gather_items(kept, R, R, log_H, friends)
+            dw = np.take_along_axis(dw_by_item, items, 1)
+            dv = side.scatter_items(dw, items, kept, R, friends)
             order = np.argsort(items, axis=1)
             results.append(
                 [kept, dv, *(np.take_along_axis(x, order, 1) for x in (items, w, log_h))]

@@ -160,6 +160,6 @@ def test_adam_worked_on_paper():
 
 def test_divergence_names_the_setting():
     w = np.ones(1, np.float32)
-    with pytest.raises(InputError, match="--h-rate"), must_not_diverge([w], "h_rate"):
+    with pytest.raises(InputError, match="lower h_rate"), must_not_diverge([w], "h_rate"):
         w *= np.float32(1e30)
         w *= np.float32(1e30)

@@ -13,6 +13,7 @@ from rsgan_np.evaluation.protocol import run_protocol
 from rsgan_np.layers.cdae import cdae_init
 from rsgan_np.layers.gradcheck import numeric_gradient, relative_error
 from rsgan_np.model.adversary import Adversary
+from rsgan_np.model.candidates import Community
 from rsgan_np.model.discriminator import Discriminator, quad_weights
 from rsgan_np.model.generator import Generator
 from rsgan_np.model.pretraining import ones_and_some_zeros, reconstruction
@@ -28,14 +29,19 @@ def small_generator(rng, preset="tuned", **changes):
     R, S = binary(rng.random((7, 11)) < 0.4), binary(rng.random((7, 7)) < 0.4)
     params = {name: rng.normal(0, 0.5, x.shape) for name, x in cdae_init(7, 3, 0.5, rng).items()}
     settings = RSGANSettings(**PRESETS[preset] | changes).resolved(as_dataset(R))
-    return Generator(params, S, R, settings)
+    G = Generator(params, S, R, settings)
+    if settings.candidates:
+        G.meet(Community(R, binary(rng.random((7, 7)) < 0.2), S))
+    return G
 
 
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("seed", range(3))
 def test_the_gradient_of_eq_8_reaches_h_and_every_cdae_weight(preset, seed):
     rng = np.random.default_rng(seed)
-    G = small_generator(rng, preset, epsilon=0.0, circle=7)
+    G = small_generator(
+        rng, preset, epsilon=0.0, circle=7, candidates=5 if preset == "tuned" else 0
+    )
     G.log_H = csr_array(rng.normal(0, 0.3, G.R.shape))
     args = np.arange(7, dtype=np.int32), rng.normal(size=(7, 4)), rng.normal(size=(11, 4))
     i = rng.integers(11, size=7)
@@ -87,7 +93,7 @@ def test_relaxed_and_hard_draws_follow_p_and_h():
 def test_the_game_moves_g_towards_the_items_that_d_ranks_high():
     # D ranks item 1 first. Users 1 and 2 have items {1, 2} and {3, 4}.
     R = binary_matrix([0, 1, 1, 2, 2], [0, 1, 2, 3, 4], (3, 5))
-    settings = RSGANSettings(centre=False, circle=1, generator_rate=0.01)
+    settings = RSGANSettings(centre=False, circle=1, generator_rate=0.01, sharpness=0.6)
     rng = np.random.default_rng(0)
     G = Generator(cdae_init(3, 4, 0.5, rng), binary(1 - np.eye(3)), R, settings)
     adversary, Q = Adversary(G), np.array([[0], [3], [0], [0], [0]], np.float32)
@@ -171,7 +177,7 @@ def test_one_seed_gives_one_result():
 
 
 @pytest.mark.parametrize(
-    "bad", [{"batch": 0}, {"batch": 1.5}, {"tau": np.nan}, {"corruption": 1}, {"tua": 1}]
+    "bad", [{"batch": 0}, {"batch": 1.5}, {"tau": np.nan}, {"epsilon": 1}, {"tua": 1}]
 )
 def test_a_bad_setting_is_named(bad):
     with pytest.raises(InputError, match=next(iter(bad))):

@@ -27,13 +27,11 @@ LINK_RSGAN: dict[str, Any] = {
     "seeds": 30,
     "seed_passes": 3,
     "hidden": 200,
-    "corruption": 0.5,
-    "pretrain_rate": 0.01,
     "pretrain_epochs": 15,
     "epochs": 10,
     "generator_start": 4,
-    "generator_users": 512,
-    "redraw": 10,
+    "candidates": 0,
+    "sharpness": 0.6,
 }
 
 # Data set -> link model -> the values that validation preferred there, for about a minute of CPU.

@@ -86,5 +86,5 @@ class Community:
 
         of_friend = size(d_v), size(self.k[friends])
         of_user = (size(row_sizes(rows))[:, None] for rows in (people.likes, people.ties))
-        columns = np.float32(1), followed, seeded, shared, echo, *of_friend, *of_user
+        columns = np.ones_like(shared), followed, seeded, shared, echo, *of_friend, *of_user
         return np.stack(np.broadcast_arrays(*columns))

@@ -46,7 +46,8 @@ class Generator:
         """Find each user's candidates, and weigh the features of each pair."""
         self.R, self.fame, m = community.R, fame_of(community.R), community.R.shape[0]
         count = max(1, min(self.settings.candidates, m - 1))
-        theta = self.weights.setdefault("theta", np.float32([*community.FEATURES.values()]))
+        start = np.array([*community.FEATURES.values()], np.float32)
+        theta = self.weights.setdefault("theta", start)
         friends, prior = np.empty((m, count), np.int32), np.empty((m, count), np.float32)
 
         def fill(users: Array) -> None:
@@ -120,7 +121,7 @@ class Generator:
 
         Also returns the mean entropy of p(v|u).
         """
-        m, sizes = self.R.shape[0], row_sizes(self.R)
+        sizes = row_sizes(self.R)
         friends, entropy = [], 0.0
         for users in batches(np.flatnonzero(sizes).astype(np.int32), BLOCK):
             entropies, (p, _) = entropy_forward(self.friend_logits(users)[0])

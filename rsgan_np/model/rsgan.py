@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rsgan_np import backend
-from rsgan_np.arrays import Array, Sparse
+from rsgan_np.arrays import Array, Sparse, checked_matrix
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError, arg
 from rsgan_np.interface.recommender import FactorModel, Progress
@@ -89,7 +89,8 @@ class RSGAN(FactorModel):
 
     def prepare(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
         """Find the seeded friends, pretrain the generator on them, and give it its candidates."""
-        s, S = self.settings, self.find_seeds(data, rng)
+        s = self.settings
+        S = checked_matrix(self.find_seeds(data, rng), "the seeds", (data.m, data.m))
         self.generator = G = self.make_generator(data, S, rng)
         zeros = zeros_to_count(data.m, s.candidates)
         for epoch, loss in enumerate(pretrain(G.params, S, S, s.pretrain_epochs, zeros, rng), 1):

@@ -11,7 +11,7 @@ from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import Progress
 from rsgan_np.layers.cdae import cdae_init
 from rsgan_np.model.generator import Generator
-from rsgan_np.model.pretraining import pretrain
+from rsgan_np.model.pretraining import pretrain, zeros_to_count
 from rsgan_np.model.rsgan import RSGAN
 
 
@@ -32,7 +32,8 @@ class LinkRSGAN(RSGAN):
         inputs = binary(self.find_seeds(data, rng) + links)
         params = cdae_init(data.m, s.hidden, (links.nnz + 1) / (data.m**2 + 2), rng)
         self.generator = Generator(params, inputs, data.likes, s)
-        for epoch, loss in enumerate(pretrain(params, inputs, links, s, rng), 1):
+        losses = pretrain(params, inputs, links, s.pretrain_epochs, zeros_to_count(data.m), rng)
+        for epoch, loss in enumerate(losses, 1):
             yield Progress("pretrain", epoch, s.pretrain_epochs, {"cdae_loss": loss})
 
     def scores(self, users: Array) -> Array:
