@@ -49,10 +49,10 @@ def with_random_links(links: Sparse, share: float, rng: np.random.Generator) -> 
 
 
 def with_added_links(links: Sparse, rng: np.random.Generator) -> Sparse:
-    """The links, and as many again between users who are drawn uniformly. Mutual ones stay so."""
+    """The links, and as many again between random users, with the same share of them mutual."""
     m, mutual = links.shape[0], links.multiply(links.T).count_nonzero()
-    both_ways = rewire(*rng.integers(m, size=(2, mutual // 2)), m, 1, rng)
-    one_way = rewire(*rng.integers(m, size=(2, links.nnz - mutual)), m, 1, rng)
+    starts = (rng.integers(m, size=count) for count in (mutual // 2, links.nnz - mutual))
+    both_ways, one_way = (rewire(u, u, m, 1, rng) for u in starts)
     return binary(links + both_ways + both_ways.T + one_way)
 
 

@@ -11,9 +11,9 @@ from rsgan_np.experiments.results import Job, Results
 
 LEGEND = (
     "A cell is the mean over the row's folds ± their standard deviation. A figure in round "
-    "brackets is the paper's. Square brackets hold a 95% interval. The one over users takes the "
-    "trained models as given, and the one over folds includes the chance in training. CPU s is "
-    "all of one fold's work, on one thread."
+    "brackets is the paper's. Square brackets hold a 95% interval, on the folds that both rows "
+    "have: the one over folds includes the chance in training, and the one over users takes the "
+    "trained models as given. CPU s is all of one fold's work, on one thread."
 )
 
 # A study's part of the report yields its paragraphs, and draws its figures into `experiment.out`.

@@ -22,6 +22,8 @@ from rsgan_np.experiments.tables import (
     accuracy,
     cell,
     differences,
+    friends_table,
+    group_table,
     heading,
     percent,
     spread,
@@ -75,27 +77,14 @@ def group(rows: dict[str, Folds], name: str, title: str, experiment: Experiment)
     if not rows:
         yield "No such user has a test pair."
         return
-    lines = []
-    for model, folds in rows.items():
-        users = values(folds, "groups", name, "users")
-        cells = [cell(folds, metric, name) for metric in AT_10]
-        lines.append([model, len(users), spread(users, digits=0), *cells])
-    yield markdown_table(["Model", "Folds", "Users", *map(heading, AT_10)], lines)
+    yield group_table(rows, name)
     figures.group_bars(rows, name, title, experiment.out / f"{name}_users.png")
     yield f"![{title}]({name}_users.png)"
 
 
 def friends(rows: dict[str, Folds], experiment: Experiment) -> Iterator[str]:
     yield f"## Section IV-C: each user's {TOP_FRIENDS} likeliest friends"
-    shares = "seeds_kept", "explicit_kept", "not_seeds"
-    lines = [
-        [model, len(folds), *(spread(values(folds, "friends", x), 100, 1) for x in shares)]
-        for model, folds in rows.items()
-    ]
-    published = [f"(about {share})" for share in (paper.SEEDS_KEPT, paper.EXPLICIT_KEPT)]
-    header = ["Model", "Folds", "Seeds kept %", "Explicit friends kept %", "Not seeds %"]
-    yield markdown_table(header, [*lines, ["The paper", NOTHING, *published, NOTHING]])
-
+    yield friends_table(rows)
     yield "## Figure 4: followers"
     yield f"A user follows their explicit friends, or their {TOP_FRIENDS} likeliest. One fold."
     counts = {"explicit friends": users_by_followers(experiment.data.links)}
@@ -114,19 +103,22 @@ def new_users(results: Results, experiment: Experiment) -> Iterator[str]:
     yield from group(rows, "others", "The users who were not cut", experiment)
 
 
-def ablation(results: Results, experiment: Experiment) -> Iterator[str]:
+def ablation_table(results: Results, models: Iterable[str], metric: str) -> str:
+    """Each difference is the whole model less the row."""
     whole = results.row("items", "rsgan")
+    lines = [
+        [ABLATION.get(model, model), len(folds), cell(folds, metric)]
+        + differences({} if model == "rsgan" else whole, folds, metric)
+        for model, folds in results.rows("items", models).items()
+    ]
+    return markdown_table(["Model", "Folds", heading(metric), *PAIRED], lines) if lines else ""
+
+
+def ablation(results: Results, experiment: Experiment) -> Iterator[str]:
     yield "## Ablation"
-    for models, title in (ABLATION, "One change"), (FIXED_FRIENDS, "No generator and no vote"):
-        lines = [
-            [f"{ABLATION[model]} ({model})" if model in ABLATION else model, len(folds)]
-            + [cell(folds, "precision@10"), cell(folds, "ndcg@10")]
-            + differences({} if model == "rsgan" else whole, folds)
-            for model, folds in results.rows("items", models).items()
-        ]
-        if lines:
-            yield markdown_table([title, "Folds", "P@10 %", "NDCG@10", *PAIRED], lines)
-    yield "A difference is the NDCG@10 of the whole model less that of the row."
+    yield "A difference is the whole model less the row: what the missing part is worth."
+    yield ablation_table(results, ABLATION, "ndcg@10")
+    yield ablation_table(results, FIXED_FRIENDS, "ndcg@10")
 
 
 def unreliable_trials(what: str) -> dict[int, str]:

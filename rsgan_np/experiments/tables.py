@@ -6,6 +6,7 @@ import numpy as np
 
 from rsgan_np.evaluation.intervals import Interval
 from rsgan_np.evaluation.tables import markdown_table
+from rsgan_np.experiments import paper
 from rsgan_np.experiments.results import Folds, paired, shared, values
 
 AT_10 = ("precision@10", "recall@10", "ndcg@10")
@@ -42,17 +43,17 @@ def signed(interval: Interval) -> str:
     return f"{mean:+.4f}" + ("" if half is None else f" [{mean - half:+.4f}, {mean + half:+.4f}]")
 
 
-PAIRED = ["Shared folds", "Difference, paired over folds", "Paired over users"]
+PAIRED = ["Difference, paired over folds", "Paired over users"]
 
 
 def differences(row: Folds, base: Folds, metric: str = "ndcg@10") -> list[str]:
-    """The cells under `PAIRED`, for `row` less `base`."""
+    """The cells under `PAIRED`, for `row` less `base` on the folds that both have."""
     row, base = shared(row, base)
     if not row:
-        return [NOTHING] * 3
-    ways = "seeds" if any(values(row, "repeat")) else "folds", "users"
-    cells = [signed(paired(row, base, metric, way)) for way in ways[len(row) == 1 :]]
-    return [str(len(row)), *[NOTHING] * (len(row) == 1), *cells]
+        return [NOTHING, NOTHING]
+    folds = "seeds" if any(values(row, "repeat")) else "folds"
+    over_folds = signed(paired(row, base, metric, folds)) if len(row) > 1 else NOTHING
+    return [over_folds, signed(paired(row, base, metric, "users"))]
 
 
 def accuracy(
@@ -66,3 +67,23 @@ def accuracy(
             cells[place] += f" ({figure})"
         lines.append([model, len(folds), *cells, f"{np.mean(values(folds, 'cpu_seconds')):.1f}"])
     return markdown_table(["Model", "Folds", *map(heading, metrics), "CPU s"], lines)
+
+
+def group_table(rows: dict[str, Folds], group: str) -> str:
+    lines = []
+    for model, folds in rows.items():
+        users = values(folds, "groups", group, "users")
+        cells = [cell(folds, metric, group) for metric in AT_10]
+        lines.append([model, len(users), f"{np.mean(users):,.0f}", *cells])
+    return markdown_table(["Model", "Folds", "Users", *map(heading, AT_10)], lines)
+
+
+def friends_table(rows: dict[str, Folds]) -> str:
+    shares = "seeds_kept", "explicit_kept", "not_seeds"
+    lines = [
+        [label, len(folds), *(spread(values(folds, "friends", x), 100, 1) for x in shares)]
+        for label, folds in rows.items()
+    ]
+    published = [f"(about {share})" for share in (paper.SEEDS_KEPT, paper.EXPLICIT_KEPT)]
+    header = ["", "Folds", "Seeds kept %", "Explicit friends kept %", "Not seeds %"]
+    return markdown_table(header, [*lines, ["The paper", NOTHING, *published, NOTHING]])

@@ -1,0 +1,147 @@
+"""Write the docs' tables and figures from the results: python benchmarks/tables.py [DIR]
+
+DIR, runs/results by default, is what results.sh leaves. In a page, a table stands between
+<!-- table: NAME FOLDER ... --> and <!-- end -->, where NAME is one of `TABLES`.
+"""
+
+import re
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from published import BENCHMARKS, beside_published
+
+from rsgan_np import files
+from rsgan_np.evaluation.tables import markdown_table
+from rsgan_np.experiments import paper
+from rsgan_np.experiments.results import read_results, values
+from rsgan_np.experiments.studies import (
+    ABLATION,
+    NEW_USERS,
+    RANKING,
+    ablation_table,
+    added_links_table,
+)
+from rsgan_np.experiments.tables import (
+    NOTHING,
+    PAIRED,
+    cell,
+    differences,
+    friends_table,
+    group_table,
+    heading,
+)
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+MARKED = re.compile(r"(<!-- table: (.*?) -->\n).*?(?=<!-- end -->)", re.DOTALL)
+FIGURES = {"followers.png": "lastfm/followers.png"}  # in docs/figures <- in DIR
+RIVALS = "popular", "bpr-hard", "ease", "rsgan-no-friends", "rsgan"
+
+
+def metric_of(folder: Path) -> str:
+    """The NDCG that others report on this set."""
+    return BENCHMARKS[folder.name].metrics[-1] if folder.name in BENCHMARKS else "ndcg@10"
+
+
+def headline(*folders: Path) -> str:
+    lines = []
+    for folder in folders:
+        benchmark, results, metric = (
+            BENCHMARKS[folder.name],
+            read_results(folder),
+            metric_of(folder),
+        )
+        figure, model = max((figures[-1], name) for name, figures in benchmark.quoted.items())
+        rows = (results.row("items", name) for name in ("ease", "rsgan-no-friends", "rsgan"))
+        ours = [cell(row, metric).split(" ±")[0] for row in rows]
+        lines.append([f"{benchmark.title}, {heading(metric)}", f"{figure:.4f} ({model})", *ours])
+    return markdown_table(["Split", "Best published", "EASE", "No friends", "RSGAN"], lines)
+
+
+def published(folder: Path) -> str:
+    return markdown_table(*beside_published(BENCHMARKS[folder.name], read_results(folder), RIVALS))
+
+
+def accuracy(*folders: Path) -> str:
+    lines = []
+    for folder in folders:
+        rows = read_results(folder).rows("items", RIVALS)
+        for model, folds in rows.items():
+            cells = [len(folds), cell(folds, "precision@10"), cell(folds, "ndcg@10")]
+            lead = differences({} if model == "rsgan" else rows.get("rsgan", {}), folds)
+            lines.append([folder.name, model, *cells, lead[len(folds) == 1]])
+    header = ["Data", "Model", "Folds", "P@10 %", "NDCG@10", "RSGAN's lead"]
+    return markdown_table(header, lines, left=2)
+
+
+def tuned(folder: Path) -> str:
+    rows, lines = read_results(folder).rows("items", RANKING), []
+    for model, folds in rows.items():
+        trials = len(values(folds, "trials")[0])
+        lead = differences({} if model == "rsgan" else rows["rsgan"], folds)
+        lines.append([model, trials, len(folds), cell(folds, "ndcg@10"), *lead])
+    return markdown_table(["Model", "Trials", "Folds", "NDCG@10", *PAIRED], lines)
+
+
+def table_ii(folder: Path) -> str:
+    lines = []
+    for model, folds in read_results(folder).rows("items", RANKING).items():
+        theirs = paper.TABLE_II["lastfm"].get(model.removesuffix("-paper"))
+        quoted = [f"{theirs[0]:.2f}", f"{theirs[2]:.4f}"] if theirs else [NOTHING] * 2
+        ours = [cell(folds, metric) for metric in ("precision@10", "recall@10", "ndcg@10")]
+        lines.append([model, len(folds), *ours, *quoted])
+    header = ["Model", "Folds", "P@10 %", "R@10 %", "NDCG@10", "The paper's P@10 %", "Its NDCG@10"]
+    return markdown_table(header, lines)
+
+
+def cold(*folders: Path) -> str:
+    columns = [read_results(folder) for folder in folders]
+    lines = [
+        [model, *(cell(results.row("items", model), "ndcg@10", "cold") for results in columns)]
+        for model in RIVALS
+    ]
+    return markdown_table(["NDCG@10", *(folder.name for folder in folders)], lines)
+
+
+TABLES: dict[str, Callable[..., str]] = {
+    "headline": headline,
+    "published": published,
+    "accuracy": accuracy,
+    "tuned": tuned,
+    "table-ii": table_ii,
+    "cold": cold,
+    "ablation": lambda folder: ablation_table(read_results(folder), ABLATION, metric_of(folder)),
+    "added-links": lambda folder: added_links_table(read_results(folder), metric_of(folder)),
+    "new-users": lambda x: group_table(read_results(x).rows("new-users", NEW_USERS), "new"),
+    "friends": lambda *xs: friends_table(
+        {x.name: read_results(x).row("items", "rsgan") for x in xs}
+    ),
+}
+
+
+def fill(text: str, results: Path) -> str:
+    """The page with its tables made afresh. One whose results are missing stays as it is."""
+
+    def table(match: re.Match[str]) -> str:
+        name, *folders = match[2].split()
+        if missing := [x for x in folders if not (results / x / "results.json").exists()]:
+            print(f"kept the table {match[2]!r}: {results / missing[0]} has no results.json")
+            return match[0]
+        return f"{match[1]}\n{TABLES[name](*(results / folder for folder in folders))}\n\n"
+
+    return MARKED.sub(table, text)
+
+
+if __name__ == "__main__":
+    results = Path(sys.argv[1] if sys.argv[1:] else "runs/results")
+    for page in PAGES:
+        old = page.read_text(encoding="utf-8")
+        if (new := fill(old, results)) != old:
+            with files.atomic(page) as draft:
+                draft.write_text(new, encoding="utf-8")
+            print(f"wrote {page.relative_to(ROOT)}")
+    for name, source in FIGURES.items():
+        if (results / source).exists():
+            shutil.copyfile(results / source, ROOT / "docs" / "figures" / name)
