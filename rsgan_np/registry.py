@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rsgan_np.baselines.ablations import LinkVote, NoLinks
 from rsgan_np.baselines.bpr import BPR, HardBPR
 from rsgan_np.baselines.cfgan import CFGAN
 from rsgan_np.baselines.ease import EASE
@@ -34,19 +35,29 @@ MODELS: dict[str, type[Recommender]] = {
     "explicit-friends": ExplicitFriends,
     "seeded-friends": SeededFriends,
     "seed-counts": SeedCounts,
+    "rsgan-link-vote": LinkVote,
+    "rsgan-no-links": NoLinks,
 }
+
+_NO_QUADS = {"weight_iz": 0.0, "weight_zj": 0.0}
+# With no vote and no quads, nothing reads the generator, so these only save time.
+_IDLE_GENERATOR = {"frozen": True, "pretrain_epochs": 0, "candidates": 1, "seeds": 1}
 
 # Name -> one of MODELS, and the settings that make it this variant.
 VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
     "rsgan-paper": ("rsgan", {"preset": "paper"}),
-    "rsgan-no-friends": ("rsgan", {"weight_iz": 0.0, "weight_zj": 0.0}),
+    "rsgan-no-friends": ("rsgan", {"vote": False} | _NO_QUADS | _IDLE_GENERATOR),
+    "rsgan-untrained": ("rsgan", {"held_back": 0.0}),
+    "rsgan-no-quads": ("rsgan", _NO_QUADS),
+    "rsgan-no-cdae": ("rsgan", {"sharpness": 0.0}),
     "rsgan-frozen": ("rsgan", {"frozen": True}),
     "rsgan-no-h": ("rsgan", {"h_rate": 0.0}),
 }
 NAMES = (*MODELS, *VARIANTS)
 
 # The models that are RSGAN's discriminator with one kind of friend or another, or none.
-_QUAD_MODELS = "rsgan", "bpr-hard", "random-friends", "explicit-friends", "seeded-friends"
+_QUAD_MODELS = ["rsgan", "bpr-hard", "random-friends", "explicit-friends", "seeded-friends"]
+_QUAD_MODELS += ["rsgan-link-vote", "rsgan-no-links"]
 
 # Data set -> model -> the values that validation preferred there to the model's defaults.
 OVERRIDES: dict[str, dict[str, dict[str, Any]]] = {

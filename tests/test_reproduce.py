@@ -3,7 +3,7 @@
 import json
 import re
 import shutil
-from dataclasses import replace
+from dataclasses import fields, replace
 from multiprocessing import active_children
 from pathlib import Path
 from types import SimpleNamespace
@@ -27,9 +27,10 @@ from rsgan_np.experiments.hardships import (
     with_random_links,
 )
 from rsgan_np.experiments.results import Job, paired, read_results, share_of_way, shared
-from rsgan_np.experiments.studies import MODELS, STUDIES, plan
+from rsgan_np.experiments.studies import ABLATION, MODELS, STUDIES, plan
 from rsgan_np.experiments.trials import RowFolds
 from rsgan_np.model.rsgan import RSGAN
+from rsgan_np.model.settings import FactorSettings
 
 DATA = toy()
 SMALL = {"epochs": 3, "seed_passes": 1, "pretrain_epochs": 2, "hidden": 8}
@@ -200,6 +201,33 @@ def test_every_row_can_be_built_and_every_model_has_a_row():
     assert set(registry.NAMES) <= set(MODELS)
 
 
+@pytest.mark.parametrize("dataset", [None, *registry.OVERRIDES])
+def test_every_row_of_the_ablation_has_the_discriminator_of_the_whole(dataset):
+    rows = [registry.build_model(name, dataset).requested.resolved(DATA) for name in ABLATION]
+    for name in (option.name for option in fields(FactorSettings)):
+        assert len({getattr(row, name) for row in rows}) == 1
+
+
+def test_with_no_quads_the_vote_is_all_that_no_friends_lacks():
+    alone = registry.build_model("rsgan-no-friends", epochs=3).fit(DATA)
+    voting = registry.build_model("rsgan-no-quads", held_back=0, **SMALL).fit(DATA)
+    assert all(np.array_equal(alone.params[name], voting.params[name]) for name in "PQ")
+
+
+def test_in_the_vote_of_the_links_each_link_counts_the_same():
+    G = registry.build_model("rsgan-link-vote", **SMALL).fit(DATA).generator
+    ties = (DATA.links + DATA.links.T).toarray() > 0
+    users = np.flatnonzero(ties.any(axis=1))
+    expected = ties[users] / ties[users].sum(axis=1, keepdims=True)
+    assert G.friend_probabilities(users) == pytest.approx(expected)
+
+
+def test_no_links_is_the_whole_on_data_without_links():
+    friendless, users = replace(DATA, links=binary_matrix([], [], DATA.links.shape)), np.arange(9)
+    row = registry.build_model("rsgan-no-links", **SMALL).fit(DATA)
+    assert np.array_equal(row.scores(users), RSGAN(**SMALL).fit(friendless).scores(users))
+
+
 def test_row_folds_take_every_fifth_row():
     rows = list(zip(*pairs_of(DATA.likes), strict=True))
     for fold in 0, 4:
@@ -209,7 +237,7 @@ def test_row_folds_take_every_fifth_row():
 
 
 def test_seed_counts_count_the_items_of_rsgans_own_seeds():
-    model, rsgan = SeedCounts().fit(DATA), RSGAN(epochs=1, pretrain_epochs=0).fit(DATA)
+    model, rsgan = SeedCounts().fit(DATA), RSGAN(epochs=1, pretrain_epochs=0, held_back=0).fit(DATA)
     liked = np.concatenate([row_of(DATA.likes, v) for v in row_of(rsgan.generator.S, 7)])
     assert (np.floor(model.scores(np.array([7]))[0]) == np.bincount(liked, minlength=DATA.n)).all()
 
@@ -249,7 +277,7 @@ def test_the_asked_share_of_links_is_replaced(share, mutual):
 def test_half_of_the_seeds_are_replaced():
     clean, noisy = (
         model.find_seeds(DATA, np.random.default_rng(0))
-        for model in (RSGAN(seed_passes=1), MisledRSGAN(seed_passes=1, random_seeds=0.5))
+        for model in (RSGAN(seeds=30), MisledRSGAN(seeds=30, random_seeds=0.5))
     )
     assert 0.5 <= noisy.multiply(clean).sum() / clean.nnz < 0.55  # chance puts a few back
 

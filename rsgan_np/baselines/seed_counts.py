@@ -5,16 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from rsgan_np.arrays import Array
+from rsgan_np.baselines.fixed_friends import SeededFriends
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import Progress, Recommender
-from rsgan_np.model.rsgan import RSGAN
 
 
 class SeedCounts(Recommender):
     """An item's score is how many of the user's seeds like it. Popularity breaks the ties."""
 
     def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
-        self.S = RSGAN().find_seeds(data, rng.spawn(1)[0])  # from RSGAN's own stream
+        self.S = SeededFriends().friends(data, rng.spawn(1)[0])  # the very seeds of that model
         self.params = {"shares": data.likes.sum(axis=0) / (data.m + 1)}  # each is under 1
         yield Progress("train", 1, 1)
 

@@ -38,16 +38,21 @@ NEW_USERS = (*RANKING[:-1], "seeded-friends", "seed-counts", "rsgan-no-friends",
 # Each is the whole model with one thing changed: the same negatives and random numbers remain.
 ABLATION = {
     "rsgan-no-friends": "No friends",
+    "rsgan-link-vote": "The vote of the links alone",
+    "rsgan-no-links": "No links",
+    "rsgan-untrained": "Untrained weights",
+    "rsgan-no-quads": "No quads",
     "rsgan-frozen": "No Eq. 8",
     "rsgan-no-h": "No H",
+    "rsgan-no-cdae": "No CDAE",
     "rsgan": "The whole",
 }
 FIXED_FRIENDS = ("bpr-hard", "random-friends", "explicit-friends", "seeded-friends")
 UNRELIABLE = {
-    "links": ("explicit-friends", "rsgan-frozen", "rsgan"),
+    "links": ("explicit-friends", "rsgan-link-vote", "rsgan-frozen", "rsgan"),
     "seeds": ("rsgan-frozen", "rsgan"),
 }
-VOTERS = ("rsgan",)
+VOTERS = ("rsgan-link-vote", "rsgan")
 LINKS = (*LINK_BASELINES, "rsgan-links")
 
 
