@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.sparse import csc_matrix, csr_array
+from scipy.sparse import csc_matrix
 
 from rsgan_np import InputError, Split, split
 from rsgan_np.arrays import binary_matrix, pairs_of
@@ -15,9 +15,8 @@ from rsgan_np.data.toy import toy
 
 def timed(rows):
     """A Dataset of (user, stars, time) rows, in which row k is about item k."""
-    data = as_dataset([(user, k, stars) for k, (user, stars, _) in enumerate(rows)])
-    known, when = data.known, np.array([time for *_, time in rows], float)
-    return replace(data, times=csr_array((when[known.indices], known.indices, known.indptr)))
+    rows = [(user, k, stars, time) for k, (user, stars, time) in enumerate(rows)]
+    return as_dataset(rows, columns=["user", "item", "value", "time"], min_rating=4)
 
 
 def items(parts):

@@ -36,7 +36,7 @@ def own_pairs(data: Dataset, pairs: Any, name: str) -> Sparse:
     """`pairs`, liked or not, as a matrix (m, n). Pairs given by id must be among the data's."""
     if issparse(pairs):
         return checked_matrix(pairs, name, (data.m, data.n))
-    theirs = as_dataset(pairs)
+    theirs = pairs if isinstance(pairs, Dataset) else as_dataset(pairs, values="none")
     users, items = located(data, theirs, theirs.known)
     inside = (users >= 0) & (items < data.n)
     matrix = binary_matrix(users[inside], items[inside], (data.m, data.n))
@@ -55,9 +55,10 @@ def new_likes(data: Dataset, pairs: Any, name: str) -> Sparse:
     """
     if issparse(pairs):
         return checked_matrix(pairs, name, (data.m, data.n))
-    theirs = as_dataset(pairs)
+    theirs = dataset_of(pairs) if data.stars is None else as_dataset(pairs, need_likes=False)
     likes = theirs.likes
     if theirs is not pairs and theirs.stars is not None and data.stars is not None:
+        # One rule for both: a rating is a like if it is as high as one of the data's likes.
         likes = theirs.stars >= data.stars.data[entries_in(data.stars, data.likes)].min()
     users, items = located(data, theirs, likes)
     for kind, found, ids, ours in (
