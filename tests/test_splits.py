@@ -16,7 +16,7 @@ from rsgan_np.data.toy import toy
 def timed(rows):
     """A Dataset of (user, stars, time) rows, in which row k is about item k."""
     rows = [(user, k, stars, time) for k, (user, stars, time) in enumerate(rows)]
-    return as_dataset(rows, columns=["user", "item", "value", "time"], min_rating=4)
+    return as_dataset(rows, columns=[1, 2, 3, 4], min_rating=4)
 
 
 def items(parts):
