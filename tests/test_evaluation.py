@@ -107,6 +107,7 @@ def test_the_default_mask_is_the_training_pairs():
         ({"truth": SPLIT.test, "mask": DATA.known}, "also in mask"),
         ({"truth": split(DATA, seed=1)}, "was trained on"),
         ({"truth": [("nobody", "i1")]}, "knows no user"),
+        ({"truth": SPLIT, "mask": 10}, "write k=10"),
         ({}, "no test pairs were held out"),
         *[({"truth": SPLIT, "k": k}, "k must be") for k in (0, 2.5, "10", [], [5, -1], None)],
         ({"truth": SPLIT, "among": [True]}, "1 booleans"),

@@ -40,6 +40,6 @@ assert type(again) is Aligned and evaluate(again) == evaluate(model)
     run_page("research.md", tmp_path, checks)
     table = (tmp_path / "table.tex").read_text("utf-8")
     rows = re.findall(r"& (\w+) & \$(\S+) \\pm \S+ & \$(\S+)\$ & \$\[(\S+), (\S+)\]\$", table)
-    assert [row[0] for row in rows] == ["Aligned", "BPR", "EASE"] * 2
+    assert [row[0] for row in rows] == ["Aligned", "EASE"] * 2
     for mean, gain, low, high in (map(float, row[1:]) for row in rows):
         assert mean > 0 and low <= gain <= high

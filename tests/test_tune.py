@@ -67,6 +67,14 @@ def test_a_failed_trial_is_listed_and_does_not_end_the_search():
         tune(BPR(epochs=5), DATA, space={"rate": [1e9]}, workers=1)
 
 
+def test_a_model_with_nothing_to_search_is_not_passed_off_as_tuned():
+    class Own(EASE):
+        space = {}
+
+    with pytest.warns(UserWarning, match="Own is tried only as it is"):
+        assert len(tune(Own, DATA).trials) == 1
+
+
 class Distance(Task):
     """Another task, whose error is least at a penalty of 7, and which has no values by user."""
 

@@ -86,11 +86,12 @@ class Comparison:
         (splits, seeds), over = self._shape, self._over(over)
         runs = f"{splits} split{'s' * (splits > 1)} and {seeds} seed{'s' * (seeds > 1)}"
         method = METHODS[over] + " and seeds" * (over == "users" and seeds > 1)
-        return (
-            f"Test means{' and standard deviations' * (splits * seeds > 1)} of {runs}. "
-            f"{'Lower' if self.lower_is_better else 'Higher'} is better. "
-            f"Differences are from {visible(self.baseline)}, with paired 95% intervals {method}."
-        )
+        note = f"Test means{' and standard deviations' * (splits * seeds > 1)} of {runs}."
+        note += f" {'Lower' if self.lower_is_better else 'Higher'} is better."
+        if len(self.runs) > 1:
+            note += f" Differences are from {visible(self.baseline)}"
+            note += f", with paired 95% intervals {method}." if self._possible[over] else "."
+        return note
 
     def table(self, over: str | None = None, digits: int = 4) -> str:
         """Aligned text, with the note under it. This is what `print` shows."""
@@ -103,6 +104,9 @@ class Comparison:
         """A `tabular`, with the note above it as a comment."""
         header, rows = self._cells(over, digits)
         groups = [list(group) for _, group in groupby(rows, lambda row: row[0])]
+        for group in groups:  # name each metric once, as a paper would
+            for place, row in enumerate(group):
+                row[0] = "" if place else in_print(row[0])
         return f"% {self.note(over)}\n{latex_table(header, groups, left=2)}"
 
     def csv(self, over: str | None = None) -> str:
@@ -133,10 +137,14 @@ class Comparison:
     def _shape(self) -> tuple[int, int]:
         return len(self.runs[self.baseline]), len(self.runs[self.baseline][0])
 
+    @property
+    def _possible(self) -> dict[str, bool]:
+        splits, seeds = self._shape
+        return {"folds": splits > 1, "users": bool(self._first.by_user), "seeds": seeds > 1}
+
     def _over(self, over: str | None) -> str:
         """The interval that was asked for, or else the first that these runs can give."""
-        splits, seeds = self._shape
-        possible = {"folds": splits > 1, "users": bool(self._first.by_user), "seeds": seeds > 1}
+        possible = self._possible
         if over is None:
             return next((way for way in METHODS if possible[way]), "seeds")
         if over not in METHODS:
@@ -144,6 +152,11 @@ class Comparison:
         if not possible[over]:
             raise InputError(f"this comparison has no figures for several {over}")
         return over
+
+
+def in_print(metric: str) -> str:
+    initials = metric.partition("@")[0] in ("ndcg", "mrr", "mae", "rmse")
+    return metric.upper() if initials else metric.replace("_", " ").capitalize()
 
 
 def compare(

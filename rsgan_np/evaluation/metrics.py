@@ -107,7 +107,9 @@ def evaluate(
     over, the result is {}. With `per_user`, it has a column "user" and one for each metric.
     """
     if not isinstance(model, Recommender) or not model.fitted:
-        raise InputError("evaluate needs a trained model: call fit first, or load one")
+        raise InputError("evaluate needs a trained model: one from fit, load, or a result's .model")
+    if isinstance(mask, int):
+        raise InputError(f"the third argument is a mask; for a cut-off, write k={mask}")
     cutoffs = checked_cutoffs(k)
     truth, mask = checked_pairs(model, truth, mask)
     users = np.flatnonzero((row_sizes(truth) > 0) & chosen_users(model.data, among))

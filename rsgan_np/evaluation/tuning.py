@@ -58,6 +58,8 @@ def tune(
         if given is None:  # start from the model as it is, so that tuning cannot make it worse
             own = model.requested.resolved(training)
             values = checked_space(default_space(model, training), label, model)
+            if not values and not type(model).__module__.startswith("rsgan_np."):
+                warnings.warn(f"{label} is tried only as it is: give it a space", stacklevel=2)
             first = [{name: getattr(own, name) for name in values}]
         else:
             values, first = checked_space(given, label, model), []
