@@ -1,4 +1,4 @@
-"""Measure the newcomers' fold-in on users whom RSGAN never saw: python benchmarks/newcomers.py
+"""Measure the newcomers' lists on users whom RSGAN never saw: python benchmarks/newcomers.py
 
 Half of these users choose the constants. The other half give the table in docs/recommend.md.
 """
@@ -6,6 +6,7 @@ Half of these users choose the constants. The other half give the table in docs/
 import argparse
 from dataclasses import replace
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -14,12 +15,13 @@ from rsgan_np.arrays import Array, Sparse, binary, binary_matrix, row_of, row_si
 from rsgan_np.data.catalogue import NAMES
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.evaluation.metrics import list_metrics
-from rsgan_np.interface.recommender import Recommender
+from rsgan_np.model.vote import voted_scores
 from rsgan_np.registry import build_model
-from rsgan_np.serving.newcomers import FRIEND_WEIGHT, RATE, fold_in
+from rsgan_np.serving.newcomers import FRIEND_WEIGHT, RATE, fold_in, meet, newcomer_scores
 
 GIVEN, FEWEST_LIKES, HELD_SHARE = 3, 10, 0.2
-RATES, FRIEND_WEIGHTS = (0.25, 0.5, 1.0, 2.0, 4.0), (0.0, 0.25, 0.5, 1.0)
+RATES, FRIEND_WEIGHTS = (0.5, 1.0, 2.0, 4.0), (0.0, 0.25, 1.0)
+DAMPINGS = 1.0, 0.5, 0.25, 0.125, 0.0625
 CASES = (False, False), (False, True), (True, False), (True, True)  # (likes, friends) given
 
 
@@ -38,12 +40,32 @@ class Newcomers:
         top = backend.top_k(np.array(scores, np.float32, order="C"), self.given, self.rows, 10)
         return list_metrics(top, self.truth, 10)
 
-    def folded_in(
-        self, model: Recommender, case: tuple[bool, bool], *constants: float
-    ) -> dict[str, Array]:
+    def each(self, case: tuple[bool, bool]) -> list[tuple[Sparse, Sparse]]:
+        """What each newcomer tells in this case: their likes and their friends."""
         likes, friends = binary(self.given * case[0]), binary(self.friends * case[1])
-        p = [fold_in(model, likes[[b]], friends[[b]], *constants) for b in self.rows]
-        return self.measure(np.array(p) @ model.params["Q"].T)
+        return [(likes[[b]], friends[[b]]) for b in self.rows]
+
+    def vectors(self, model: Any, case: tuple[bool, bool], *constants: float) -> Array:
+        return np.array([fold_in(model, *told, *constants) for told in self.each(case)])
+
+
+def choose(model: Any, newcomers: Newcomers) -> None:
+    """Print how good the lists are with each pair of constants."""
+    G, Q, R = model.generator, model.params["Q"], model.data.likes
+
+    def with_vote(p: Array, met: list[tuple[Array, Array]]) -> Array:
+        friends, logits = map(np.vstack, zip(*met, strict=True))
+        return newcomers.measure(voted_scores(p, Q, logits, friends, R, G))["ndcg@10"]
+
+    met = {case: [meet(model, *told) for told in newcomers.each(case)] for case in CASES[1:]}
+    print(f"{len(newcomers.rows)} users; mean NDCG@10 with likes, with friends and with both")
+    for constants in product(RATES, FRIEND_WEIGHTS):
+        ndcg = [with_vote(newcomers.vectors(model, case, *constants), met[case]) for case in met]
+        print("rate {:<4} friend weight {:<4}".format(*constants), f"{np.mean(ndcg):.4f}")
+    p = newcomers.vectors(model, CASES[1])
+    for damping in DAMPINGS:
+        values = with_vote(p, [meet(model, *told, damping) for told in newcomers.each(CASES[1])])
+        print(f"friends alone, damping {damping:<6}", f"{values.mean():.4f}")
 
 
 def only(data: Dataset, users: Array) -> Dataset:
@@ -52,7 +74,14 @@ def only(data: Dataset, users: Array) -> Dataset:
         name: binary(getattr(data, name)[users]) for name in ("likes", "dislikes", "known")
     }
     links = binary(data.links[users][:, users])
-    return replace(data, links=links, user_ids=[data.user_ids[u] for u in users], **rows)
+    return replace(
+        data,
+        stars=None,
+        times=None,
+        links=links,
+        user_ids=[data.user_ids[u] for u in users],
+        **rows,
+    )
 
 
 def print_row(label: str, metrics: dict[str, Array]) -> None:
@@ -74,10 +103,7 @@ def main() -> None:
     model = build_model("rsgan", args.dataset).fit(only(data, kept))
 
     if args.choose:
-        print(f"{len(choosing.rows)} users; mean NDCG@10 with likes, with friends and with both")
-        for constants in product(RATES, FRIEND_WEIGHTS):
-            ndcg = [choosing.folded_in(model, case, *constants)["ndcg@10"] for case in CASES[1:]]
-            print("rate {:<4} friend weight {:<4}".format(*constants), f"{np.mean(ndcg):.4f}")
+        choose(model, choosing)
         return
     R, friends = model.data.likes, reporting.friends
     print(
@@ -91,8 +117,12 @@ def main() -> None:
     counted = (friends @ R).toarray() + popularity
     print_row("Friends' items, counted | 0 | yes", reporting.measure(counted))
     for case in CASES:
-        label = f"Fold-in | {GIVEN * case[0]} | {'yes' if case[1] else 'no'}"
-        print_row(label, reporting.folded_in(model, case))
+        given = f"{GIVEN * case[0]} | {'yes' if case[1] else 'no'}"
+        alone = reporting.vectors(model, case) @ model.params["Q"].T
+        print_row(f"Vector alone | {given}", reporting.measure(alone))
+        if any(case):
+            whole = np.array([newcomer_scores(model, *told)[0] for told in reporting.each(case)])
+            print_row(f"Vector and vote | {given}", reporting.measure(whole))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Adversarial social recommendation (RSGAN) in NumPy, with every gradient written by hand."""
 
+from rsgan_np.baselines.ablations import LinkVote, NoLinks
 from rsgan_np.baselines.bpr import BPR, HardBPR
 from rsgan_np.baselines.cfgan import CFGAN
 from rsgan_np.baselines.ease import EASE
@@ -9,6 +10,7 @@ from rsgan_np.baselines.irgan import IRGAN
 from rsgan_np.baselines.neumf import NeuMF
 from rsgan_np.baselines.popular import Popular
 from rsgan_np.baselines.sbpr import SBPR
+from rsgan_np.baselines.seed_counts import SeedCounts
 from rsgan_np.baselines.tbpr import TBPR
 from rsgan_np.data.build import as_dataset
 from rsgan_np.data.catalogue import load_dataset
@@ -24,6 +26,7 @@ from rsgan_np.evidence import friend_list, newcomer_list, similar_list, user_lis
 from rsgan_np.interface.idle import through_friends
 from rsgan_np.interface.recommender import FactorModel, Progress, Recommender
 from rsgan_np.interface.settings import NOT_NEGATIVE, POSITIVE, SHARE, SWITCH, BaseSettings, setting
+from rsgan_np.model.candidates import Community
 from rsgan_np.model.discriminator import Discriminator
 from rsgan_np.model.generator import Generator
 from rsgan_np.model.rsgan import RSGAN
@@ -36,6 +39,7 @@ __all__ = [
     "BPR",
     "BaseSettings",
     "CFGAN",
+    "Community",
     "Dataset",
     "Discriminator",
     "EASE",
@@ -46,8 +50,10 @@ __all__ = [
     "IFBPR",
     "IRGAN",
     "InputError",
+    "LinkVote",
     "NOT_NEGATIVE",
     "NeuMF",
+    "NoLinks",
     "POSITIVE",
     "Popular",
     "Progress",
@@ -58,6 +64,7 @@ __all__ = [
     "SBPR",
     "SHARE",
     "SWITCH",
+    "SeedCounts",
     "SeededFriends",
     "Split",
     "TBPR",

@@ -1,28 +1,28 @@
-"""Recommendations and generated friends as rows, with the evidence for each.
-
-A score is p_u . q_i alone. Friends shaped those vectors in training, but no part of a score
-belongs to any one friend: that a friend has an item is evidence, not a decomposition.
-"""
+"""Recommendations, generated friends and similar items as rows, with the reasons for each."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from rsgan_np.arrays import Array, Sparse, batches, row_of
-from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError, arg
 from rsgan_np.formats import Row
 from rsgan_np.interface.checks import checked_k, numbers_of
-from rsgan_np.interface.ranking import Recommendation, in_ids, new_items
+from rsgan_np.interface.ranking import Block, Recommendation, best_of, in_ids, new_items
 from rsgan_np.interface.recommender import Recommender
 from rsgan_np.model.rsgan import RSGAN
-from rsgan_np.serving.newcomers import recommend_newcomer
+from rsgan_np.serving.newcomers import checked_newcomer, newcomer_scores
+from rsgan_np.serving.reasons import Voters, causes, holders, shares
 
 FRIENDS = 20  # evidence comes from this many of a user's likeliest generated friends
 LIST_COLUMNS = Recommendation._fields
+PARTS = "factor_score", "votes"
+EXACT = "A score is its factor score plus the votes of the friends who like the item."
 CAVEAT = "That is evidence for the item, not a decomposition of its score."
+BLOCK = 128  # users whose reasons are found at once
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Listing:
     columns: tuple[str, ...]
     compute: Callable[[], Iterable[Row]]
     note: str = ""  # how to read the rows
+    wordy: tuple[str, ...] = ()  # the columns that a table on the screen leaves out
 
     @property
     def rows(self) -> Iterator[Row]:
@@ -40,30 +41,45 @@ class Listing:
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return (dict(zip(self.columns, row, strict=True)) for row in self.rows)
 
+    def for_the_screen(self) -> "Listing":
+        kept = [column not in self.wordy for column in self.columns]
+        columns = tuple(compress(self.columns, kept))
+        return Listing(columns, lambda: ([*compress(row, kept)] for row in self.rows), self.note)
 
-def holders(data: Dataset, friends: Array, items: Array) -> list[list[str]]:
-    """For each item, the ids of those `friends` who like it, in their order."""
-    has = data.likes[friends][:, items].toarray().T > 0
-    return [[data.user_ids[v] for v in friends[row]] for row in has]
 
+def user_lists(
+    model: Recommender, users: Any, k: int = 10, among: Any = None, *, votes: bool = True
+) -> Listing:
+    """The k best new items of the users with these ids, as `model.recommend` gives them.
 
-def user_lists(model: Recommender, users: Any, k: int = 10, among: Any = None) -> Listing:
-    """The k best new items of the users with these ids, as `model.recommend` gives them."""
+    RSGAN's rows have evidence and, unless `votes` is off, the parts that add up to the score.
+    """
     blocks, data = new_items(model, users, k, among), model.data
     if not isinstance(model, RSGAN):
         return Listing(LIST_COLUMNS, lambda: (x for block in blocks() for x in in_ids(data, block)))
+    G, votes = model.generator, votes and type(model).scores is RSGAN.scores
+
+    def explained(block: Block) -> Iterator[Row]:
+        listed, users = in_ids(data, block), block.users
+        evidence = holders(data, G.likeliest(users, FRIENDS)[0], block.items)
+        parts: Iterable[tuple] = ((row.score, {}) if votes else () for row in listed)
+        if votes and model.votes:
+            voters = Voters(
+                model.params["P"][users], G.candidates(users), G.friend_logits(users)[0]
+            )
+            parts = shares(model, voters, block.items)
+        return ((*row, x, *rest) for row, x, rest in zip(listed, evidence, parts, strict=True))
 
     def rows() -> Iterator[Row]:
         for block in blocks():
-            friends = model.generator.likeliest(block.users, FRIENDS)[0]
-            lists = zip(friends, block.items, strict=True)
-            evidence = (
-                x for v, items in lists for x in holders(data, v[v >= 0], items[items >= 0])
-            )
-            yield from ((*row, x) for row, x in zip(in_ids(data, block), evidence, strict=True))
+            for piece in zip(*(batches(column, BLOCK) for column in block), strict=True):
+                yield from explained(Block(*piece))
 
+    columns = (*LIST_COLUMNS, "evidence", *(PARTS if votes else ()))
+    if votes and model.votes:
+        return Listing(columns, rows, EXACT, wordy=("evidence",))
     note = f"Evidence: which of the user's {FRIENDS} likeliest generated friends have the item."
-    return Listing((*LIST_COLUMNS, "evidence"), rows, f"{note}\n{CAVEAT}")
+    return Listing(columns, rows, f"{note}\n{CAVEAT}", wordy=PARTS)
 
 
 def friend_list(model: Recommender, users: Any, k: int = 10) -> Listing:
@@ -77,23 +93,35 @@ def friend_list(model: Recommender, users: Any, k: int = 10) -> Listing:
     data, G = model.data, model.generator
     users, k = numbers_of(users, data.find_user), checked_k(k, data.m)
 
-    def rows() -> Iterator[Row]:
-        for block in batches(users, 128):
-            for u, friends, chances in zip(block, *G.likeliest(block, k), strict=True):
-                explicit, seeded, own = (row_set(x, u) for x in (data.links, G.S, data.likes))
-                for place, v in enumerate(friends[friends >= 0].tolist()):
-                    origin = (
-                        "explicit" if v in explicit else "seeded" if v in seeded else "discovered"
-                    )
-                    shared = [data.item_names[i] for i in sorted(own & row_set(data.likes, v))]
-                    p = float(chances[place])
-                    yield data.user_ids[u], place + 1, data.user_ids[v], p, origin, shared
+    def described(u: int, friends: Array, chances: Array) -> Iterator[Row]:
+        explicit, seeded, own = (row_set(matrix, u) for matrix in (data.links, G.S, data.likes))
+        for place, v in enumerate(friends[friends >= 0].tolist()):
+            origin = "explicit" if v in explicit else "seeded" if v in seeded else "discovered"
+            shared = [data.item_names[i] for i in sorted(own & row_set(data.likes, v))]
+            p = float(chances[place])
+            yield data.user_ids[u], place + 1, data.user_ids[v], p, origin, shared
 
+    def rows() -> Iterator[Row]:
+        for block in batches(users, BLOCK):
+            friends, chances = G.likeliest(block, k)
+            listed = (
+                row for x in zip(block, friends, chances, strict=True) for row in described(*x)
+            )
+            if G.friends is None:
+                yield from listed
+            else:
+                why = causes(model, block, friends)
+                yield from ((*row, *more) for row, more in zip(listed, why, strict=True))
+
+    columns = "user", "rank", "friend", "probability", "origin", "shared_items"
     note = (
         "explicit: the user follows them. seeded: not followed, but the generator was pretrained "
         "on them.\ndiscovered: neither."
     )
-    return Listing(("user", "rank", "friend", "probability", "origin", "shared_items"), rows, note)
+    if G.friends is None:
+        return Listing(columns, rows, note)
+    note += " why: what lifts the log of their weight above that of the user's mean candidate."
+    return Listing((*columns, "weight", "why"), rows, note)
 
 
 def row_set(matrix: Sparse, row: int) -> set[int]:
@@ -115,20 +143,31 @@ def similar_list(model: Recommender, items: Any, k: int = 10) -> Listing:
 
 
 def newcomer_list(
-    model: Recommender, likes: Any = (), knows: Any = (), k: int = 10, among: Any = None
+    model: Recommender,
+    likes: Any = (),
+    knows: Any = (),
+    k: int = 10,
+    among: Any = None,
+    *,
+    votes: bool = True,
 ) -> Listing:
-    """A newcomer's k best items. They have no generated friends: the evidence is whom they know."""
-    best, data = recommend_newcomer(model, likes, knows, k, among), model.data
-    items = np.array([data.item_index[item_id] for item_id, _ in best], np.int32)
-    rows: list[Row] = [
-        (place + 1, *best[place], data.item_names[item]) for place, item in enumerate(items)
-    ]
-    liked = dict.fromkeys(numbers_of(likes, data.find_item))
-    understood = ", ".join(f"{data.item_names[i]!r} (item {data.item_ids[i]!r})" for i in liked)
-    notes = [f"For a newcomer who likes {understood}."] if liked else []
-    if not len(knows):
-        return Listing(LIST_COLUMNS[1:], lambda: rows, "".join(notes))
-    evidence = holders(data, np.unique(numbers_of(knows, data.find_user)), items)
-    notes += ["Evidence: which of the users whom the newcomer knows have the item.", CAVEAT]
-    joined = [(*row, users) for row, users in zip(rows, evidence, strict=True)]
-    return Listing((*LIST_COLUMNS[1:], "evidence"), lambda: joined, "\n".join(notes))
+    """A newcomer's k best items, as `recommend_newcomer` gives them, with the reasons."""
+    (liked, friends), data = checked_newcomer(model, likes, knows), model.data
+    scores, voters = newcomer_scores(model, liked, friends)
+    best = best_of(data, scores, k, liked.indices, among)
+    items = np.array([[data.item_index[item] for item, _ in best]], np.int32)
+    rows: list[Row] = [(b + 1, *best[b], data.item_names[item]) for b, item in enumerate(items[0])]
+    understood = [f"{data.item_names[i]!r} (item {data.item_ids[i]!r})" for i in liked.indices]
+    notes = [f"For a newcomer who likes {', '.join(understood)}."] if understood else []
+    columns: tuple[str, ...] = LIST_COLUMNS[1:]
+    if friends.nnz:
+        evidence = holders(data, friends.indices[None], items)
+        rows = [(*row, users) for row, users in zip(rows, evidence, strict=True)]
+        columns += ("evidence",)
+    if voters and votes:
+        assert isinstance(model, RSGAN)
+        rows = [(*row, *x) for row, x in zip(rows, shares(model, voters, items), strict=True)]
+        return Listing(columns + PARTS, lambda: rows, "\n".join([*notes, EXACT]), ("evidence",))
+    if friends.nnz:
+        notes += ["Evidence: which of the users whom the newcomer knows have the item.", CAVEAT]
+    return Listing(columns, lambda: rows, "\n".join(notes))

@@ -13,7 +13,7 @@ Row = Sequence[Any]  # of text, numbers, lists of text, and dicts from text to a
 # Control characters, line separators, the marks that reverse text, and halves of characters.
 UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 FORMULA = re.compile(r"(?![-+][0-9]*\.?[0-9]*$)\s*[-+=@＝＋－＠]")  # but -5 is only a number
-LISTED = 4  # a table shows this many entries of a list
+LISTED = {list: 4, dict: 3}  # a table shows this many entries
 WIDEST = 48  # a longer cell is printed whole, but does not widen its column
 
 
@@ -23,11 +23,11 @@ def visible(text: str) -> str:
 
 
 def table_cell(value: Any) -> str:
-    if isinstance(value, list | dict):
-        first = [*islice(value, LISTED)]
+    if type(value) in LISTED:
+        first = [*islice(value, LISTED[type(value)])]
         if isinstance(value, dict):
-            first = [f"{name} ({value[name]:.3f})" for name in first]
-        more = f" and {len(value) - LISTED} more" if len(value) > LISTED else ""
+            first = [f"{name} ({value[name]:.2f})" for name in first]
+        more = f" and {len(value) - len(first)} more" if len(value) > len(first) else ""
         value = ", ".join(first) + more or "-"
     return f"{value:.4f}" if isinstance(value, float) else visible(str(value))
 

@@ -63,13 +63,14 @@ def check_out(out: Path, overwrite: bool) -> None:
 
 def answer(model: Recommender, args: argparse.Namespace) -> evidence.Listing:
     users, among = model.data.user_ids if args.all else args.user, args.among or None
+    votes = args.format != "csv"  # hundreds of shares do not belong in a spreadsheet's cell
     if args.similar:
         return evidence.similar_list(model, args.similar, args.k)
     if args.likes or args.knows:
-        return evidence.newcomer_list(model, args.likes, args.knows, args.k, among)
+        return evidence.newcomer_list(model, args.likes, args.knows, args.k, among, votes=votes)
     if args.show_friends:
         return evidence.friend_list(model, users, args.k)
-    return evidence.user_lists(model, users, args.k, among)
+    return evidence.user_lists(model, users, args.k, among, votes=votes)
 
 
 def warn_of_held_out(model: Recommender) -> None:
@@ -83,6 +84,8 @@ def warn_of_held_out(model: Recommender) -> None:
 
 
 def show(listing: evidence.Listing, form: str, out: Path | None) -> None:
+    if form == "table":
+        listing = listing.for_the_screen()
     if out:
         # Excel takes CSV for UTF-8 only if it starts with a byte-order mark.
         encoding = "utf-8-sig" if form == "csv" else "utf-8"

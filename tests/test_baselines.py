@@ -10,12 +10,12 @@ from scipy.sparse import csr_array
 from rsgan_np.arrays import binary, binary_matrix, row_sizes
 from rsgan_np.baselines import ease, ifbpr, neumf, tbpr
 from rsgan_np.baselines.chains import Chains, Rest, close_gaps, sample_entries
-from rsgan_np.baselines.sgd import SGDSettings
 from rsgan_np.data.build import as_dataset
 from rsgan_np.data.splits import split_pairs
 from rsgan_np.data.toy import toy
 from rsgan_np.errors import InputError
 from rsgan_np.evaluation.metrics import evaluate
+from rsgan_np.model.settings import SGDSettings
 from rsgan_np.registry import MODELS, OVERRIDES, build_model
 
 FIXED = ["random-friends", "explicit-friends", "seeded-friends"]
@@ -104,7 +104,8 @@ def test_overrides_reach_the_model_and_yield_to_the_user():
 def test_fixed_friends_are_paired_with_rsgan(name, data):
     """With the friends' terms switched off, only the shared random numbers are left."""
     off = {"weight_iz": 0, "weight_zj": 0}
-    ours, rsgan = (brief(x, **off).fit(data).params["Q"] for x in (name, "rsgan"))
+    ours = brief(name, **off).fit(data).params["Q"]
+    rsgan = brief("rsgan", vote=False, **off).fit(data).params["Q"]
     np.testing.assert_allclose(ours, rsgan, atol=1e-6)
     assert not np.allclose(brief(name).fit(data).params["Q"], ours, atol=1e-6)
 

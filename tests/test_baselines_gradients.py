@@ -6,11 +6,11 @@ import pytest
 from rsgan_np.arrays import binary
 from rsgan_np.baselines import cfgan, irgan, neumf
 from rsgan_np.baselines.chains import chain_backward, chain_forward, scale_gradient
-from rsgan_np.baselines.entries import filled
 from rsgan_np.baselines.ifbpr import friend_scale
-from rsgan_np.baselines.networks import cross_entropy
+from rsgan_np.baselines.networks import filled
 from rsgan_np.baselines.tbpr import tie_scale
 from rsgan_np.layers.activations import softmax_forward
+from rsgan_np.layers.entropy import cross_entropy
 from rsgan_np.layers.gradcheck import numeric_gradient, relative_error
 
 

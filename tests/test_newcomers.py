@@ -46,6 +46,12 @@ def test_order_and_repeats_do_not_matter_and_the_model_is_untouched(groups):
     np.testing.assert_equal(groups.params, before)
 
 
+def test_a_friends_own_item_wins_by_their_vote():
+    """Thirty people each like one item that no one else does, and all of them like the hit."""
+    model = RSGAN(epochs=1).fit([(u, item) for u in range(30) for item in (f"own {u}", "hit")])
+    assert all(items(model, likes=["hit"], knows=[u])[0] == f"own {u}" for u in range(30))
+
+
 def test_a_step_worked_on_paper(monkeypatch):
     """i = x, j = y, and z = x too. From p = (1, 1) both margins are 0, so both slopes are -1/2."""
     model = MODELS["bpr"]()

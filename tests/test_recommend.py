@@ -57,15 +57,56 @@ def rows(ask):
     return lambda *words: json.loads(ask(*words, "--format", "json").out)
 
 
+def by_the_formula(model, user):
+    """The factors' part (n,) of a user's scores and each user's share (m, n), in dense arrays."""
+    G, R, w = model.generator, model.data.likes.toarray(), np.zeros(TOY.m)
+    friends, logits = G.friends[user], G.friend_logits(np.array([user]))[0][0]
+    w[friends[friends >= 0]] = np.exp(logits[friends >= 0])
+    boost = np.exp(G.weights["gamma"] * (np.log1p(R.sum(axis=0)) - 2))
+    factors = G.weights["alpha"] * model.params["Q"] @ model.params["P"][user]
+    return factors, w[:, None] * R * boost
+
+
+def test_each_friends_share_is_exact(run, ask, rows):
+    got = rows(run, "--all", "-k", 3)
+    for r in got:
+        assert r["factor_score"] + sum(r["votes"].values()) == pytest.approx(r["score"], abs=1e-5)
+        assert [*r["votes"].values()] == sorted(r["votes"].values(), reverse=True)
+    factors, shares = by_the_formula(load(run), 300)  # in a later block
+    for r in got[900:903]:
+        item = int(r["item"][1:])
+        expected = {f"u{v}": shares[v, item] for v in np.flatnonzero(shares[:, item])}
+        assert r["votes"] == pytest.approx(expected, rel=1e-4) and expected
+        assert r["factor_score"] == pytest.approx(factors[item], abs=1e-5)
+    friend, share = next(iter(got[900]["votes"].items()))
+    assert f"{friend} ({share:.2f})" in ask(run, "--user", "u300").out
+
+
+def test_without_a_vote_friends_are_only_evidence(tmp_path, ask, rows):
+    save(RSGAN("paper", epochs=2, pretrain_epochs=1, seed_passes=1).fit(TOY), tmp_path)
+    assert all(r["factor_score"] == r["score"] and not r["votes"] for r in rows(tmp_path, "--all"))
+    assert "evidence for the item, not a decomposition" in ask(tmp_path, "--user", "u3").out
+    assert len(rows(tmp_path, "--user", "u3", "--show-friends", "-k", 1000)) == TOY.m - 1
+
+
+def test_a_variant_with_its_own_score_claims_no_shares():
+    class Doubled(RSGAN):
+        def scores(self, users):
+            return 2 * super().scores(users)
+
+    model = Doubled(epochs=1).fit([("a", "x"), ("b", "x"), ("b", "y")])
+    assert "votes" not in evidence.user_lists(model, "a").columns
+
+
 def test_a_list_is_the_best_scores_with_names(run, rows):
-    params = load(run).params
-    scores = params["Q"] @ params["P"][5]
+    factors, shares = by_the_formula(load(run), 5)
+    scores = factors + shares.sum(axis=0)
     best = [item for item in np.argsort(-scores) if item not in liked(TOY.likes, 5)][:4]
     got = rows(run, "--user", "u5", "-k", 4)
     assert [(r["user"], r["rank"], r["item"], r["name"]) for r in got] == [
         ("u5", rank, f"i{item}", TOY.item_names[item]) for rank, item in enumerate(best, 1)
     ]
-    assert [r["score"] for r in got] == pytest.approx(scores[best], abs=1e-6)
+    assert [r["score"] for r in got] == pytest.approx(scores[best], abs=1e-5)
 
 
 def test_held_out_pairs_are_never_recommended(run, rows):
@@ -75,7 +116,7 @@ def test_held_out_pairs_are_never_recommended(run, rows):
     assert sorted(listed) == sorted(set(range(TOY.n)) - liked(TOY.likes, user))
 
 
-def test_evidence_is_the_likeliest_friends_who_have_the_item(run, ask, rows):
+def test_evidence_is_the_likeliest_friends_who_have_the_item(run, rows):
     model = load(run)
     p, R = model.generator.friend_probabilities(np.array([300]))[0], model.data.likes.toarray()
     friends = np.argsort(-p)[: evidence.FRIENDS]
@@ -83,17 +124,23 @@ def test_evidence_is_the_likeliest_friends_who_have_the_item(run, ask, rows):
     assert any(r["evidence"] for r in got)
     for r in got:
         assert r["evidence"] == [f"u{v}" for v in friends if R[v, int(r["item"][1:])]]
-    assert "evidence for the item, not a decomposition" in ask(run, "--user", "u300").out
 
 
 def test_show_friends(run, rows):
     model, got = load(run), rows(run, "--user", "u5", "--show-friends", "-k", 1000)
-    assert sorted(r["friend"] for r in got) == sorted(set(TOY.user_ids) - {"u5"})
+    candidates = set(model.generator.friends[5].tolist()) - {-1}
+    assert sorted(int(r["friend"][1:]) for r in got) == sorted(candidates - {5})
+    logs = np.log([r["weight"] for r in got])
+    assert [sum(r["why"].values()) for r in got] == pytest.approx(logs - logs.mean(), abs=1e-4)
     chances = [r["probability"] for r in got]
     assert chances == sorted(chances, reverse=True) and sum(chances) == pytest.approx(1, abs=1e-5)
     explicit, seeded = liked(TOY.links, 5), liked(model.generator.S, 5)
     for origin, users in {"explicit": explicit, "seeded": seeded - explicit}.items():
-        assert {int(r["friend"][1:]) for r in got if r["origin"] == origin} == users != set()
+        assert (
+            {int(r["friend"][1:]) for r in got if r["origin"] == origin}
+            == users & candidates
+            != set()
+        )
     R = model.data.likes.toarray()
     for r in got:
         shared = np.flatnonzero(R[5] * R[int(r["friend"][1:])])
@@ -163,6 +210,8 @@ def test_a_newcomer_by_id_or_by_name(run, rows):
     assert any(r["evidence"] for r in got)
     for r in got:
         assert r["item"] not in ("i0", "i1")
+        assert r["factor_score"] + sum(r["votes"].values()) == pytest.approx(r["score"], abs=1e-5)
+        assert r["votes"].keys() >= {*r["evidence"]}
         assert r["evidence"] == [f"u{v}" for v in (1, 2) if R[v, int(r["item"][1:])]]
 
 

@@ -67,7 +67,7 @@ def test_a_file_of_every_format_opens_whole(version):
     model = load(SAVED / f"format-{version}.npz")
     then, now = json.loads((SAVED / f"format-{version}.json").read_text()), described(model)
     assert (now["text"], now["matrices"]) == (then["text"], then["matrices"])
-    assert now["settings"].items() >= then["settings"].items()
+    assert (now["settings"] | model.retired_settings).items() >= then["settings"].items()
     for user in model.data.user_ids:
         assert list(now["lists"][user]) == list(then["lists"][user])
         assert now["lists"][user] == pytest.approx(then["lists"][user], abs=1e-5)
@@ -88,6 +88,7 @@ def test_each_model_of_the_first_release_answers_as_it_did(name, saved_again, tm
         save(model, tmp_path)
         before, model = model, load(tmp_path)
         assert (model.settings, model.requested) == (before.settings, before.requested)
+        assert model.retired_settings == before.retired_settings
     assert model.held_out_count == 6
     for user, best in then["lists"].items():
         assert_same_list(model.recommend(user, 3), best)
@@ -107,8 +108,8 @@ def test_a_loaded_model_derives_its_rules_again_and_keeps_what_was_set(old, tmp_
         save(MODELS["bpr-hard"](factors=4, batch=8).fit(model.data), tmp_path)
         model = load(tmp_path)
     pairs = [(user, item) for user in range(3) for item in range(200) if (user + item) % 3]
-    expected = MODELS["bpr-hard"](factors=4, batch=8).requested.resolved(as_dataset(pairs))
-    assert model.settings.penalty != expected.penalty
+    expected = model.fresh(penalty=None).requested.resolved(as_dataset(pairs))
+    assert model.settings.penalty != expected.penalty and expected.batch == 8
     assert model.fit(pairs).settings == expected and model.held_out_count == 0
 
 
@@ -230,12 +231,29 @@ def test_numpy_numbers_as_settings(tmp_path):
     assert load(tmp_path).settings.rate == 0.5
 
 
-def test_a_setting_added_since_the_file_was_saved_takes_its_default(tmp_path):
-    settings = asdict(load(FIRST).settings)
-    del settings["rate"], settings["batch"]  # a constant, and a rule
+def test_a_setting_that_a_file_lacks_keeps_its_behaviour(tmp_path):
+    with np.load(FIRST) as archive:
+        settings = json.loads(archive["header"].tobytes())["settings"]
+    del settings["sharpness"], settings["batch"]  # a constant, and a rule
     loaded = load(rewritten(tmp_path, {"settings": settings}))
-    assert loaded.settings.rate == RSGAN().settings.resolved(loaded.data).rate
-    assert loaded.settings.batch >= 1
+    assert described(loaded) == described(load(FIRST))
+    assert (loaded.settings.sharpness, loaded.votes) == (0.6, False)
+    assert loaded.retired_settings["redraw"] == 5
+
+
+def test_an_old_file_of_the_papers_preset_stays_the_papers_model():
+    model = load(SAVED / "format-1" / "rsgan-paper.npz")
+    assert (model.requested.negatives, model.requested.circle) == (1, None)
+    assert not model.fresh(epochs=2).fit(model.data).votes
+
+
+def test_a_model_that_was_stopped_before_it_saw_every_like_comes_back(tmp_path):
+    model = RSGAN(epochs=10)
+    next(progress for progress in model.train(toy()) if progress.stage == "train")
+    save(model, tmp_path)
+    assert model.generator.R.nnz < model.data.likes.nnz
+    for ask in user_lists, friend_list:
+        assert [*ask(load(tmp_path), ["u1", "u2"])] == [*ask(model, ["u1", "u2"])]
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,8 @@ from matplotlib.image import imread
 from rsgan_np import InputError, cli, evaluate, load, recommend, train
 from rsgan_np.cli import flag
 from rsgan_np.data.toy import toy
-from rsgan_np.model.rsgan import MAX_USERS
-from rsgan_np.registry import MODELS
+from rsgan_np.model.rsgan import MOST_WITHOUT_CANDIDATES
+from rsgan_np.registry import MODELS, build_model
 from rsgan_np.serving import painter, runs
 
 QUICK = "toy --epochs 3 --pretrain-epochs 2 --seed-passes 1"
@@ -168,9 +168,8 @@ def test_help_shows_every_setting_with_its_default(name, capsys, monkeypatch):
     assert stop.value.code == 0
     for option in fields(MODELS[name].Settings):
         shown = re.search(rf"^  {flag(option.name)}[ ,].*?\(default: (.*?)\)$", text, re.M | re.S)
-        assert shown[1] == (
-            "from the data's shape" if option.default is None else str(option.default)
-        )
+        default = getattr(build_model(name).settings, option.name)
+        assert shown[1] == ("from the data's shape" if default is None else str(default))
 
 
 @pytest.mark.parametrize(
@@ -195,7 +194,7 @@ def test_help_shows_every_setting_with_its_default(name, capsys, monkeypatch):
         ("--ratings r.csv --undirected", "--friends"),
         ("toy --fold 5", "--fold"),
         ("toy --factors 100000000", "--factors must be at most 4,096"),
-        ("toy --model bpr --negatives 3000000000", "--negatives must be at most 4,096"),
+        ("toy --model bpr --negatives 3000000000", "--negatives must be at most 1,024"),
         ("toy --split time", "no times"),
         ("toy --last 2", "--last is for"),
         ("toy --out=", "--out"),
@@ -213,7 +212,7 @@ def test_a_mistake_gets_one_line_before_any_training(command, named, monkeypatch
     assert tuple(capsys.readouterr()) == ("", "") and os.listdir() == ["r.csv"]
 
 
-@pytest.mark.parametrize("rate", ["--rate", "--pretrain-rate", "--generator-rate"])
+@pytest.mark.parametrize("rate", ["--rate", "--generator-rate"])
 def test_a_rate_that_overflows_is_named_and_leaves_nothing(rate):
     with pytest.raises(InputError, match=f"lower {rate}$"):
         run(f"{QUICK} --generator-start 1 {rate} 1e30 --out out")
@@ -236,11 +235,11 @@ def test_someone_only_in_the_friends_file_is_served_through_friends():
 
 
 def test_too_many_users_are_refused_with_the_limit_in_bounded_memory():
-    write("r.csv", " ".join(f"u{k},i{k}" for k in range(max(100_000, MAX_USERS + 1))))
+    write("r.csv", " ".join(f"u{k},i{k}" for k in range(max(100_000, MOST_WITHOUT_CANDIDATES + 1))))
     tracemalloc.start()
     try:
-        with pytest.raises(InputError, match=f"limit of {MAX_USERS:,}"):
-            run("--ratings r.csv")
+        with pytest.raises(InputError, match=f"limit of {MOST_WITHOUT_CANDIDATES:,}"):
+            run("--ratings r.csv --preset paper")
         assert tracemalloc.get_traced_memory()[1] < 200e6
     finally:
         tracemalloc.stop()

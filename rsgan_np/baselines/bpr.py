@@ -7,7 +7,7 @@ import numpy as np
 
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import FactorModel, Progress
-from rsgan_np.interface.settings import NOT_NEGATIVE, WIDEST, setting
+from rsgan_np.interface.settings import NOT_NEGATIVE, setting
 from rsgan_np.model.discriminator import Discriminator
 from rsgan_np.model.settings import FactorSettings
 
@@ -29,7 +29,7 @@ class BPRSettings(FactorSettings):
     epochs: int = setting(200, "passes over the training pairs")
     rate: float = setting(0.2, "SGD rate of the vectors; it falls linearly to 0")
     penalty: float = setting(0.01, "lambda, on each row that a step touches", NOT_NEGATIVE)
-    negatives: int = setting(1, "j is the highest-scored of this many uniform draws", most=WIDEST)
+    negatives: int = setting(1, "j is the highest-scored of this many uniform draws", most=1024)
 
 
 class BPR(HardBPR):

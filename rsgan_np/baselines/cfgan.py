@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 from scipy.sparse import vstack
 
+from rsgan_np import backend
 from rsgan_np.arrays import Array, Params, Sparse, binary_matrix
-from rsgan_np.baselines.entries import filled, product_at
-from rsgan_np.baselines.networks import cross_entropy, glorot, user_batches
+from rsgan_np.baselines.networks import filled, glorot, user_batches
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.idle import through_friends
 from rsgan_np.interface.recommender import Progress, Recommender
 from rsgan_np.interface.settings import NOT_NEGATIVE, SWITCH, WIDEST, BaseSettings, setting
+from rsgan_np.layers.entropy import cross_entropy
 from rsgan_np.layers.optimisers import Adam, must_not_diverge
 
 
@@ -68,7 +69,7 @@ def encode(G: Params, r: Sparse) -> Array:
 def generator_forward(G: Params, r: Sparse, at: Sparse) -> tuple[Array, tuple]:
     """y at the entries of `at` (B, n), as a flat array."""
     h = encode(G, r)
-    return product_at(h, G["W_out"], at) + G["b_out"][at.indices], (G, r, at, h)
+    return backend.score_entries(h, G["W_out"], at) + G["b_out"][at.indices], (G, r, at, h)
 
 
 def generator_backward(dy: Array, cache: tuple) -> Params:
@@ -100,7 +101,7 @@ def generator_loss(
 ) -> tuple[float, Array]:
     """G wants y * shown called real, and a small sum of alpha y^2. Returns the mean loss and dy."""
     loss, _, _, da = judge(D, r, filled(at, y * shown), 1)
-    dy = shown * product_at(da, D["W_v"], at) + 2 * alpha * y / len(da)
+    dy = shown * backend.score_entries(da, D["W_v"], at) + 2 * alpha * y / len(da)
     return loss + float(alpha @ y**2) / len(da), dy
 
 

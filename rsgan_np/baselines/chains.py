@@ -6,14 +6,21 @@ import numpy as np
 
 from rsgan_np import backend
 from rsgan_np.arrays import Array, Sparse, binary, pairs_of, row_sizes
-from rsgan_np.baselines.sgd import SGDSettings, falling_rate, random_vectors
-from rsgan_np.interface.settings import setting
+from rsgan_np.backend.sampling import nth_missing
+from rsgan_np.interface.settings import NOT_NEGATIVE, setting
 from rsgan_np.layers.bpr import bpr_backward, bpr_forward
-from rsgan_np.layers.optimisers import must_not_diverge
+from rsgan_np.layers.optimisers import falling_rate, must_not_diverge, random_vectors
+from rsgan_np.model.settings import SGDSettings
 
 
 @dataclass(frozen=True)
-class ThresholdSettings(SGDSettings):
+class ChainSettings(SGDSettings):
+    epochs: int = setting(150, "passes over the training pairs")
+    penalty: float = setting(0.04, "lambda, on each row that a step touches", NOT_NEGATIVE)
+
+
+@dataclass(frozen=True)
+class ThresholdSettings(ChainSettings):
     rebuild: int = setting(25, "epochs between rebuilds of the classes from the threshold")
 
 
@@ -79,19 +86,13 @@ class Rest:
     """The class of the items that are not in a user's row of `taken`."""
 
     def __init__(self, taken: Sparse) -> None:
-        taken = binary(taken)
-        users, items = pairs_of(taken)
-        self.first, self.n = taken.indptr, taken.shape[1]
-        self.sizes = self.n - row_sizes(taken)
-        # How many of the rest lie below each taken item. Offsets keep the users apart.
-        below = items - (np.arange(taken.nnz) - self.first[users])
-        self.below = below + users.astype(np.int64) * self.n
+        self.taken = binary(taken)
+        self.sizes = taken.shape[1] - row_sizes(self.taken)
 
     def sample(self, users: Array, rng: np.random.Generator) -> Array:
         """A uniform item for each user, or -1 if none is left."""
-        rank = (rng.random(len(users)) * self.sizes[users]).astype(int)
-        skipped = np.searchsorted(self.below, rank + users.astype(np.int64) * self.n, side="right")
-        return np.where(self.sizes[users] > 0, rank + skipped - self.first[users], -1)
+        ranks = (rng.random(len(users)) * self.sizes[users]).astype(int)
+        return np.where(self.sizes[users] > 0, nth_missing(self.taken, users, ranks), -1)
 
 
 class Chains:
@@ -132,7 +133,7 @@ class Chains:
         chains, c = close_gaps(np.stack([self.i, *tail], dtype=np.int32), c)
         u, chains, c = self.u[order], chains.take(order, axis=1), c.take(order, axis=1)
         penalties = np.float32(s.penalty) * (np.vstack([u, chains]) >= 0)
-        rate, total = falling_rate(s, epoch), 0.0
+        rate, total = falling_rate(s.rate, epoch, s.epochs), 0.0
         with must_not_diverge([P, Q], "rate"):
             for start in range(0, len(u), s.batch):
                 b = slice(start, start + s.batch)

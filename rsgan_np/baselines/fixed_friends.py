@@ -61,5 +61,5 @@ class SeededFriends(FixedFriends):
     """The friends that RSGAN's generator is pretrained on, at its default settings."""
 
     def friends(self, data: Dataset, rng: np.random.Generator) -> Sparse:
-        s = RSGANSettings()
+        s = RSGANSettings().resolved(data)
         return seeded_friends(data, s.seeds, s.seed_passes, s.perfect_friends, rng)

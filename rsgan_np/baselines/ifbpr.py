@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from rsgan_np import backend
 from rsgan_np.arrays import Array, Sparse, binary, row_sizes
 from rsgan_np.baselines.chains import (
     Chains,
@@ -15,12 +16,12 @@ from rsgan_np.baselines.chains import (
     scale_gradient,
     without,
 )
-from rsgan_np.baselines.entries import filled, product_at
-from rsgan_np.baselines.sgd import falling_rate
+from rsgan_np.baselines.networks import filled
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import FactorModel, Progress
 from rsgan_np.interface.settings import NOT_NEGATIVE, SHARE, SWITCH, WIDEST, setting
 from rsgan_np.layers.activations import sigmoid
+from rsgan_np.layers.optimisers import falling_rate
 from rsgan_np.model.seeds import embed, meta_path_walks, nearest
 
 THRESHOLD_PENALTY, LEAST_SPREAD = 0.005, 1e-3
@@ -42,7 +43,7 @@ def similar_users(R: Sparse, links: Sparse, s: IFBPRSettings, rng: np.random.Gen
         return csr_array((m, m), dtype=np.float32)
     Z = embed(meta_path_walks(R, links, rng), m, s.walk_passes, rng)
     near = nearest(Z, s.neighbours)
-    return filled(near, product_at(Z, Z, near))
+    return filled(near, backend.score_entries(Z, Z, near))
 
 
 def active(cosines: Sparse, theta: Array) -> Sparse:
@@ -105,7 +106,10 @@ class IFBPR(FactorModel):
                 epoch, [joint, positive, rest.sample(u, rng), negative], {0: c}, rng
             )
 
-            rate, (pairs, gaps) = falling_rate(s, epoch), chains.gaps(chains.i, joint)
+            rate, (pairs, gaps) = (
+                falling_rate(s.rate, epoch, s.epochs),
+                chains.gaps(chains.i, joint),
+            )
             summed = np.bincount(u[pairs], slope[pairs] * scale_gradient(c[pairs], gaps), data.m)
             dtheta = summed / np.maximum(np.bincount(u[pairs], minlength=data.m), 1)
             moved = theta - rate * (dtheta + THRESHOLD_PENALTY * theta)

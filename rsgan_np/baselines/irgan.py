@@ -9,13 +9,13 @@ from scipy.sparse import csr_array
 from rsgan_np import backend
 from rsgan_np.arrays import Array, Params, Sparse, pairs_of, row_sizes
 from rsgan_np.baselines.bpr import BPRSettings
-from rsgan_np.baselines.networks import cross_entropy, user_batches
-from rsgan_np.baselines.sgd import random_vectors
+from rsgan_np.baselines.networks import user_batches
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import FactorModel, Progress
 from rsgan_np.interface.settings import NOT_NEGATIVE, setting
 from rsgan_np.layers.activations import sigmoid, softmax_forward
-from rsgan_np.layers.optimisers import Adam, must_not_diverge
+from rsgan_np.layers.entropy import cross_entropy
+from rsgan_np.layers.optimisers import Adam, must_not_diverge, random_vectors
 from rsgan_np.model.discriminator import Discriminator
 
 OWN_SHARE = 0.2  # of the proposal that the generator learns from

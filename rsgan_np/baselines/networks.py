@@ -1,9 +1,9 @@
-"""What NeuMF, IRGAN and CFGAN have in common."""
+"""What the baselines with neural networks or embeddings have in common."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from rsgan_np.arrays import Array, Sparse, batches, row_sizes
-from rsgan_np.layers.activations import sigmoid, softplus
 
 
 def glorot(inputs: int, outputs: int, rng: np.random.Generator) -> Array:
@@ -11,9 +11,9 @@ def glorot(inputs: int, outputs: int, rng: np.random.Generator) -> Array:
     return (6 / (inputs + outputs)) ** 0.5 * (2 * rng.random((inputs, outputs), np.float32) - 1)
 
 
-def cross_entropy(logits: Array, labels: Array | int) -> tuple[Array, Array]:
-    """The loss of each logit against its label, 0 or 1; and the slope of that loss."""
-    return softplus(logits) - labels * logits, sigmoid(logits) - labels
+def filled(at: Sparse, values: Array) -> Sparse:
+    """A matrix with `values` where `at` has its entries."""
+    return csr_array((values, at.indices, at.indptr), at.shape)
 
 
 def user_batches(R: Sparse, count: int, size: int, rng: np.random.Generator) -> list[Array]:

@@ -10,14 +10,14 @@ import numpy as np
 
 from rsgan_np import backend
 from rsgan_np.arrays import Array, Params, batches, pairs_of
-from rsgan_np.baselines.networks import cross_entropy, glorot
-from rsgan_np.baselines.sgd import SGDSettings, falling_rate, random_vectors
+from rsgan_np.baselines.networks import glorot
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.errors import arg
 from rsgan_np.interface.idle import through_friends
 from rsgan_np.interface.recommender import Progress, Recommender
 from rsgan_np.interface.settings import NOT_NEGATIVE, WIDEST, setting
-from rsgan_np.layers.optimisers import Adam, must_not_diverge
+from rsgan_np.layers.entropy import cross_entropy
+from rsgan_np.layers.optimisers import Adam, falling_rate, must_not_diverge, random_vectors
+from rsgan_np.model.settings import SGDSettings
 
 
 @dataclass(frozen=True)
@@ -85,8 +85,9 @@ class NeuMF(Recommender):
         net = network_init(s.factors, s.hidden, rng)
         self.params, adam = {"P": P, "Q": Q, **net}, Adam(net, s.network_rate)
         for epoch in range(1, s.epochs + 1):
-            with must_not_diverge(self.params.values(), f"rate or {arg('network_rate')}"):
-                losses = [self.descend(adam, falling_rate(s, epoch), rng) for _ in range(s.passes)]
+            rate = falling_rate(s.rate, epoch, s.epochs)
+            with must_not_diverge(self.params.values(), "rate", "network_rate"):
+                losses = [self.descend(adam, rate, rng) for _ in range(s.passes)]
             yield Progress("train", epoch, s.epochs, {"loss": losses[-1]})
 
     def descend(self, adam: Adam, rate: float, rng: np.random.Generator) -> float:

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rsgan_np.baselines.chains import Chains, Rest, sample_entries, without
-from rsgan_np.baselines.sgd import SGDSettings
+from rsgan_np.baselines.chains import Chains, ChainSettings, Rest, sample_entries, without
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import FactorModel, Progress
 
@@ -13,7 +12,7 @@ from rsgan_np.interface.recommender import FactorModel, Progress
 class SBPR(FactorModel):
     """The more friends have an item, the smaller the c of the link from an own item down to it."""
 
-    Settings = SGDSettings
+    Settings = ChainSettings
 
     def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
         s, R = self.settings, data.likes

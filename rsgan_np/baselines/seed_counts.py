@@ -7,6 +7,7 @@ import numpy as np
 from rsgan_np.arrays import Array
 from rsgan_np.baselines.fixed_friends import SeededFriends
 from rsgan_np.data.dataset import Dataset
+from rsgan_np.interface.idle import through_friends
 from rsgan_np.interface.recommender import Progress, Recommender
 
 
@@ -18,5 +19,6 @@ class SeedCounts(Recommender):
         self.params = {"shares": data.likes.sum(axis=0) / (data.m + 1)}  # each is under 1
         yield Progress("train", 1, 1)
 
+    @through_friends
     def scores(self, users: Array) -> Array:
         return (self.S[users] @ self.data.likes).toarray() + self.params["shares"]

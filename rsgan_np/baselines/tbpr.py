@@ -14,10 +14,10 @@ from rsgan_np.baselines.chains import (
     scale_gradient,
     without,
 )
-from rsgan_np.baselines.sgd import falling_rate
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import FactorModel, Progress
 from rsgan_np.interface.settings import NOT_NEGATIVE, SWITCH, setting
+from rsgan_np.layers.optimisers import falling_rate
 
 THRESHOLD_PENALTY = 0.01
 
@@ -78,6 +78,7 @@ class TBPR(FactorModel):
             if s.learn_threshold:
                 _, gaps = chains.gaps(upper, lower)
                 dtheta = slope * float(scale_gradient(c, gaps).sum()) / max(len(gaps), 1)
-                theta -= falling_rate(s, epoch) * (dtheta + THRESHOLD_PENALTY * theta)
+                rate = falling_rate(s.rate, epoch, s.epochs)
+                theta -= rate * (dtheta + THRESHOLD_PENALTY * theta)
                 theta = min(max(theta, weak), strong)
             yield Progress("train", epoch, s.epochs, {"loss": loss, "threshold": theta})

@@ -41,7 +41,7 @@ def ranked(
     """The users' best items that are in none of `masks` (m, n), and not `barred` (n,)."""
     n = model.data.n
     size = max(32, min(128, 5_000_000 // n))  # so few users' scores stay in the processor's cache
-    for block in batches(users, 16 * size):
+    for block in batches(users, size * max(1, 160 // max(k, 10))):
         taken, tops, values = reduce(operator.add, (mask[block] for mask in masks)), [], []
         for rows in batches(np.arange(len(block), dtype=np.int32), size):
             scores = checked_scores(model.scores(block[rows]), (len(rows), n), type(model).__name__)
@@ -85,8 +85,12 @@ def in_ids(data: Dataset, block: Block) -> list[Recommendation]:
     return list(map(Recommendation._make, zip(*columns, strict=True)))
 
 
-def best_of(data: Dataset, scores: Array, k: int, but: Array) -> list[tuple[str, float]]:
+def best_of(
+    data: Dataset, scores: Array, k: int, but: Array, among: Any = None
+) -> list[tuple[str, float]]:
     """Up to k (item id, score) from one row of scores (n,), without the items in `but`."""
+    if (barred := outside(data, among)) is not None:
+        scores = np.where(barred, -np.inf, scores)
     mask, row = binary_matrix(np.zeros(len(but)), but, (1, data.n)), np.zeros(1, np.int32)
     [top] = backend.top_k(scores[None].astype(np.float32), mask, row, checked_k(k, data.n))
     return [(data.item_ids[item], float(scores[item])) for item in top[top >= 0]]

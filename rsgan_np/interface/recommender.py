@@ -50,6 +50,7 @@ class Recommender(ABC):
     idle: Array  # the users who have no training pair
     held_out: dict[str, Sparse] = {}  # the input's pairs that `data` lacks, such as "test"
     held_out_count = 0  # likes that were held out, where a saved file has only their number
+    retired_settings: dict[str, Any] = {}  # those of an old file that exist no longer
     learned: tuple[str, ...] = ()  # the names of all the attributes that training made
 
     def __init__(self, **settings: Any) -> None:

@@ -11,6 +11,29 @@ from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import Recommender
 from rsgan_np.model.generator import Generator
 from rsgan_np.model.rsgan import RSGAN
+from rsgan_np.model.settings import PRESETS
+
+# RSGAN's settings as that release had them, with None for a rule.
+DEFAULTS: dict[str, Any] = {
+    "factors": 50, "epochs": 60, "rate": 0.1, "batch": None, "penalty": None, "negatives": None,
+    "weight_iz": None, "weight_zj": 0.3, "weight_ij": 1.0, "history_power": 0.5,
+    "seeds": 30, "perfect_friends": False, "seed_passes": 3,
+    "hidden": 200, "corruption": 0.5, "pretrain_epochs": 15, "pretrain_rate": 0.01, "zeros": None,
+    "tau": 1.0, "epsilon": 0.1, "sharpness": 0.6, "generator_rate": 0.001, "h_rate": 0.3,
+    "generator_start": 10, "generator_users": 512, "circle": None, "diversity": 0.5,
+    "centre": True, "redraw": None,
+}  # fmt: skip
+# The settings that came later, at the values that keep its behaviour.
+LATER = {"candidates": 0, "vote": False, "held_back": 0.0, "frozen": False}
+
+
+def read_settings(model: Recommender, values: dict[str, Any]) -> dict[str, Any]:
+    """The file's settings as today's. Those that exist no longer stay with the model, unused."""
+    today = {option.name for option in fields(model.Settings)}
+    model.retired_settings = {x: values[x] for x in values if x in DEFAULTS and x not in today}
+    if isinstance(model, RSGAN):
+        values = {x: value for x, value in (DEFAULTS | LATER).items() if x in today} | values
+    return {x: value for x, value in values.items() if x not in model.retired_settings}
 
 
 def read_data(header: dict[str, Any], arrays: Params) -> Dataset:
@@ -30,7 +53,7 @@ def read_weights(model: Recommender, header: dict[str, Any], arrays: Params) -> 
     model.params = under("params/", arrays)
     model.idle = np.empty(0, np.int64)  # what such users were given is in the weights
     model.held_out_count = int(header["held_out"])
-    model.learned = "data", "params", "idle", "held_out_count", "generator"
+    model.learned = "data", "params", "idle", "held_out_count", "retired_settings", "generator"
     if isinstance(model, RSGAN):
         S = matrix("generator/S", arrays, (data.m, data.m))
         model.generator = Generator(
@@ -40,9 +63,23 @@ def read_weights(model: Recommender, header: dict[str, Any], arrays: Params) -> 
 
 
 def derived(settings: Any, data: Dataset) -> list[str]:
-    """The file does not say which values came from rules: those that a rule gives are taken to."""
-    rules = {option.name: option.metadata.get("rule") for option in fields(settings)}
-    return [x for x, rule in rules.items() if rule and rule(data, settings) == getattr(settings, x)]
+    """The file does not say which values came from its rules, so those that equal them count."""
+    pairs, m = data.likes.nnz, data.m
+    negatives = max(1, min(32 if pairs > 100 * m else 16, pairs // 1500, data.n // 150))
+    then = {
+        "negatives": negatives,
+        "weight_iz": min(0.1, negatives / 100),
+        "penalty": min(0.04, 0.3 * (m / max(pairs, 1)) ** 0.5),
+        "circle": max(1, m // 4),
+        "seeds": None,  # it had no rule
+    }
+    rules = {x.name: x.metadata["rule"] for x in fields(settings) if x.metadata.get("rule")}
+    preset = PRESETS["paper"] if getattr(settings, "weight_ij", None) == 0 else {}
+    return [
+        name
+        for name, rule in rules.items()
+        if name not in preset and getattr(settings, name) == then.get(name, rule(data, settings))
+    ]
 
 
 def matrix(name: str, arrays: Params, shape: tuple[int, int]) -> Sparse:

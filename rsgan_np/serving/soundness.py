@@ -1,13 +1,13 @@
 """Whether a model that came from a file is whole. The kernels test no bounds, so this does."""
 
 import numpy as np
-from scipy.sparse import issparse
 
 from rsgan_np.arrays import Array, Params
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.checks import checked_dataset, checked_scores, in_our_format
 from rsgan_np.interface.recommender import FactorModel, Recommender
 from rsgan_np.model.generator import Generator
+from rsgan_np.model.rsgan import RSGAN
 
 
 def require(holds: bool | np.bool_, fault: str) -> None:
@@ -15,9 +15,12 @@ def require(holds: bool | np.bool_, fault: str) -> None:
         raise ValueError(fault)
 
 
-def require_finite(arrays: Params) -> None:
+def require_numbers(arrays: Params) -> None:
+    """No array has NaN, and no weight is infinite. Minus infinity may mark an unused place."""
     for name, array in arrays.items():
-        require(array.dtype.kind != "f" or np.isfinite(array).all(), f"{name} has NaN or infinity")
+        if array.dtype.kind == "f":
+            low = array.min(initial=0) if "params/" in name or "weights/" in name else 0
+            require(np.isfinite([low, array.max(initial=0)]).all(), f"{name} has NaN or infinity")
 
 
 def require_shapes(arrays: Params, **shapes: tuple[int, ...]) -> None:
@@ -43,16 +46,28 @@ def require_sound(model: Recommender) -> None:
     if isinstance(model, FactorModel) and type(model).__module__.startswith("rsgan_np."):
         d = model.params["P"].shape[-1]
         require_shapes(model.params, P=(m, d), Q=(n, d))
-    if isinstance(G := getattr(model, "generator", None), Generator):
-        require_sound_generator(G, m, n)
+    if isinstance(model, RSGAN):
+        require_sound_generator(model.generator, m, n)
+        require(not model.votes or model.generator.friends is not None, "no one votes")
+        model.generator.likeliest(np.array([0, m - 1], np.int32), 1)
     trial_scores(model)
 
 
 def require_sound_generator(G: Generator, m: int, n: int) -> None:
-    h = G.settings.hidden
-    require_shapes(G.params, W_in=(m, h), V=(m, h), b_hidden=(h,), W_out=(m, h), b_out=(m,))
-    for matrix, shape in (G.S, (m, m)), (G.R, (m, n)), (G.log_H, (m, n)):
-        require(issparse(matrix) and matrix.shape == shape, "the generator does not fit the data")
+    if "W_out" in G.params:  # a variant's generator may have another network
+        h = G.params["W_out"].shape[-1]
+        require_shapes(G.params, W_in=(m, h), V=(m, h), b_hidden=(h,), W_out=(m, h), b_out=(m,))
+    G.S, G.R = in_our_format(G.S, "S", (m, m)), in_our_format(G.R, "R", (m, n))
+    require(G.log_H.shape == (m, n), "H does not fit the data")
+    require_shapes(G.weights | {"fame": G.fame}, sharpness=(), alpha=(), gamma=(), fame=(n,))
+    if G.friends is None or G.prior is None:
+        require(G.friends is G.prior, "the candidates lack their logits")
+    else:
+        require_shapes({"prior": G.prior}, prior=(m, G.friends.shape[1]))
+        require_shapes(G.weights, theta=(G.weights["theta"].size,))
+        users = G.friends.dtype == np.int32 and G.friends.min() >= -1 and G.friends.max() < m
+        unused = np.array_equal(G.friends < 0, G.prior == -np.inf)
+        require(users and unused, "the candidates are not users")
 
 
 def trial_scores(model: Recommender) -> Array:

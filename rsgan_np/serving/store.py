@@ -24,7 +24,7 @@ from rsgan_np.serving import format1
 from rsgan_np.serving.packing import MissingClass, Packer, class_name, find_class
 from rsgan_np.serving.soundness import (
     require,
-    require_finite,
+    require_numbers,
     require_sound,
     sound_data,
     trial_scores,
@@ -136,13 +136,14 @@ def restore(header: Header, arrays: Params, kind: type[Recommender] | None) -> R
     if header["format"] > FORMAT:
         raise NewerFile(f"format {header['format']}; this one reads up to {FORMAT}")
     require(header["format"] in range(1, FORMAT + 1), "there is no such format")
-    require_finite(arrays)
+    require_numbers(arrays)
     model, packer = untrained(kind or class_of(header["model"])), Packer(arrays, {}, PARTS)
+    values = packer.unpack_all(header["settings"])
     if header["format"] == 1:
         model.data = sound_data(format1.read_data(header, arrays))
+        values = format1.read_settings(model, values)
     else:
         model.data = sound_data(Dataset(**packer.unpack_all(header["data"])))
-    values = packer.unpack_all(header["settings"])
     if news := values.keys() - {option.name for option in fields(model.Settings)}:
         if header["model"] in MODELS:
             raise NewerFile(f"it has the setting {min(news)!r}")
