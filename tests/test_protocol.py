@@ -106,7 +106,7 @@ def test_checks_are_few_and_on_one_sample_and_everyone_is_ranked_once(monkeypatc
     for parts, last in (SPLIT, SPLIT.test), (replace(SPLIT, test=NOTHING), SPLIT.validation):
         asked.clear()
         run_protocol(Counted(epochs=40), DATA, parts)
-        assert asked[:-1] == [asked[0]] * 5 and len(asked[0]) == 50
+        assert asked[:-1] == [asked[0]] * 4 and len(asked[0]) == 50
         assert asked[-1] == list(np.flatnonzero(row_sizes(last)))
 
 

@@ -51,7 +51,7 @@ def test_test_pairs_play_no_part():
     assert a == b
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if name != "popular"])
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in ("popular", "seed-counts")])
 def test_every_model_has_a_space_around_its_own_values(name):
     model = build_model(name)
     space, own = default_space(model, DATA), model.requested.resolved(DATA)

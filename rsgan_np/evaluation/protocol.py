@@ -16,7 +16,7 @@ from rsgan_np.evaluation.intervals import student
 from rsgan_np.evaluation.metrics import CUTOFFS, Measured, checked_cutoffs, measure
 from rsgan_np.interface.recommender import Progress, Recommender
 
-CHECKS = 5, 20  # the fewest and the most validations in a run, spread evenly over its epochs
+CHECKS = 4, 20  # the fewest and the most validations in a run, spread evenly over its epochs
 CHECKED_SCORES = 10**8  # between those, there are as many as this many scores pay for
 CHECKED_USERS = 2000  # where more have a validation pair, the checks rank one sample of them
 
@@ -57,10 +57,9 @@ def run_protocol(
     trained = model.fresh()
     history, checks = train_and_check(trained, data, split, cutoffs, watch)
     epoch = epoch_to_keep(checks)
-    if refit and split.validation.nnz:
+    if epoch < max(checks) or (refit and split.validation.nnz):
+        del trained  # the same seed takes the same steps, so no earlier state had to be kept
         trained = train_until(model, split.training_data(data, refit), epoch, watch)
-    elif epoch < max(checks):  # the same seed takes the same steps, so no copy had to be kept
-        trained = train_until(model, split.training_data(data), epoch, watch)
     seconds = time.perf_counter() - start
 
     validation, everyone = checks[epoch], users_of(split.validation)
