@@ -37,5 +37,6 @@ def quad_backward(cache: tuple) -> tuple[Array, Array]:
     d_iz, d_zj, d_ij = bpr_backward(weights, margins)
     dx = np.stack([d_iz + d_ij, d_zj - d_iz, -d_zj - d_ij])  # z is pushed up from j, down from i
     dp = np.einsum("kb,kbd->bd", dx, q) + penalties[0, :, None] * p
-    dq = dx[:, :, None] * p + penalties[1:, :, None] * q
+    dq = dx[:, :, None] * p
+    dq += penalties[1:, :, None] * q
     return dp, dq

@@ -1,6 +1,6 @@
 """Where SGD starts and how its rate falls, Adam, and the check that neither has run away."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -39,6 +39,45 @@ class Adam:
             change = mean / (np.sqrt(square) + 1e-8 * root_bias)
             change *= self.rate * root_bias / mean_bias
             self.params[name] -= change
+
+
+def newton(
+    params: Params,
+    losses: Callable[[], list[tuple[float, Params]]],
+    centre: Params,
+    pull: float,
+    steps: int,
+) -> None:
+    """Minimise a log-likelihood loss in a few weights, plus (pull / 2) |params - centre|^2.
+
+    `losses()` gives, for each batch, its loss and the gradients of each sample (B, ...). The sum
+    of their outer products stands in for the second derivatives (Berndt, Hall, Hall and Hausman).
+    """
+
+    def flat(arrays: Params) -> Array:
+        return np.hstack([arrays[name] for name in params]).astype(float)
+
+    def at(x: Array) -> tuple[float, Array]:
+        """Set the weights to x. Returns the loss there, and the gradients (samples, weights)."""
+        ends = np.cumsum([value.size for value in params.values()])
+        for value, part in zip(params.values(), np.split(x, ends), strict=False):
+            value[...] = part.reshape(value.shape)
+        with np.errstate(over="ignore", invalid="ignore"):
+            parts = losses()
+        g = np.vstack([np.column_stack([grads[name] for name in params]) for _, grads in parts])
+        return sum(loss for loss, _ in parts) + pull * np.sum((x - x0) ** 2) / 2, g.astype(float)
+
+    x, x0, length = flat(params), flat(centre), 1.0
+    loss, g = at(x)
+    for _ in range(steps):
+        curvature = np.einsum("sa,sb->ab", g, g) + pull * np.eye(len(x))
+        trial = x - length * np.linalg.solve(curvature, g.sum(axis=0) + pull * (x - x0))
+        trial_loss, trial_g = at(trial)
+        if trial_loss < loss:
+            x, loss, g = trial, trial_loss, trial_g
+        else:
+            length /= 2
+    at(x)
 
 
 @contextmanager

@@ -23,10 +23,10 @@ def vote_forward(logits: Array, gamma: Array, fame: Array, ballots: Sparse) -> t
 
 
 def vote_backward(dvotes: Array, cache: tuple) -> tuple[Array, Array]:
-    """dvotes (B, L) -> dlogits (B, K) and dgamma. A friend collects from each item of theirs."""
+    """dvotes (B, L) -> dlogits (B, K), and each user's part of dgamma (B,)."""
     w, boost, fame, ballots, votes = cache
-    dw = (ballots @ (dvotes * boost).ravel()).reshape(w.shape)
-    return dw * w, np.sum(dvotes * votes * fame)
+    dw = (ballots @ (dvotes * boost).ravel()).reshape(w.shape)  # from each item that v likes
+    return dw * w, np.sum(dvotes * votes * fame, axis=1)
 
 
 def list_forward(x: Array, y: Array) -> tuple[float, tuple]:

@@ -32,12 +32,12 @@ class Community:
 
     # Each feature of a pair (u, v), with its weight before any training.
     FEATURES = {
-        "bias": -3.0,
-        "followed": 1.0,
+        "bias": -4.5,
+        "followed": 1.2,
         "seeded": 1.0,
-        "shared likes": 0.8,
-        "echo": -0.3,
-        "friend's likes": -0.1,
+        "shared likes": 1.0,
+        "echo": -0.7,
+        "friend's likes": 0.2,
         "friend's links": -0.15,
         "user's likes": -0.4,
         "user's links": -0.25,
@@ -65,7 +65,7 @@ class Community:
         first_steps = [
             scaled(people.likes, (1 + d_u) ** -0.5, (1 + self.d_item) ** -0.35),
             0.1 * (people.ties + people.seeds),
-            0.3 * scaled(people.ties, (1 + k_u) ** -0.5, (1 + self.k) ** -0.5),
+            0.15 * scaled(people.ties, (1 + k_u) ** -0.5, (1 + self.k) ** -0.5),
         ]
         return backend.top_products(hstack(first_steps), self.last_steps, people.ids, count)
 

@@ -36,7 +36,7 @@ class Generator:
         self.params, self.S, self.R, self.settings = params, S, R, settings
         self.log_H = csr_array(R.shape)
         # What the held-back likes train, as it starts. `meet` adds theta. See vote.py.
-        start = {"sharpness": settings.sharpness, "alpha": 1.0, "gamma": -0.25}
+        start = {"sharpness": settings.sharpness, "alpha": 1.0, "gamma": -0.4}
         self.weights = {name: np.array(value, np.float32) for name, value in start.items()}
         self.fame = fame_of(R)
         self.friends: Array | None = None  # (m, K): the candidates, and -1 in the unused places

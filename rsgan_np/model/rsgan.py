@@ -80,7 +80,7 @@ class RSGAN(FactorModel):
             turns = partial(d_turn, epoch, z), partial(g_turn, epoch, D.P.copy(), D.Q.copy())
             d_loss, (z, values) = backend.side_by_side(turns, R.nnz)
             if held.nnz and epoch == math.ceil(FIT_AFTER * s.epochs):
-                fit_vote(G, self.make_community(early, G.S), D.P, D.Q, held, vote_rng)
+                fit_vote(G, self.make_community(early, G.S), D.P, D.Q, held)
                 G.meet(self.make_community(data, G.S))
                 D.train_on(data.likes)
                 draws = G.draws(draw_rng)

@@ -79,21 +79,19 @@ class QuadSettings(FactorSettings):
 
 
 @dataclass(frozen=True)
-class RSGANSettings(QuadSettings):
-    """The whole model."""
+class GeneratorSettings(BaseSettings):
+    """The generator, and its side of the game."""
 
     seeds: int = setting(seeds_rule, "seeded friends per user", most=4096)
     perfect_friends: bool = setting(False, "also seed users near in likes and dislikes", SWITCH)
     seed_passes: int = setting(1, "skip-gram passes over the walks")
     hidden: int = setting(32, "hidden units of the CDAE", most=4096)
     pretrain_epochs: int = setting(8, "the CDAE's passes over the seeds", NOT_NEGATIVE)
-    sharpness: float = setting(0.3, "starting weight of the CDAE's logit; 0 for none", NOT_NEGATIVE)
+    sharpness: float = setting(0.1, "starting weight of the CDAE's logit; 0 for none", NOT_NEGATIVE)
 
     candidates: int = setting(
         256, "possible friends per user; 0 for everyone, with no vote", NOT_NEGATIVE, most=4096
     )
-    vote: bool = setting(True, "add the friends' vote to the score", SWITCH)
-    held_back: float = setting(0.1, "share of the likes that trains the vote's weights", SHARE)
 
     frozen: bool = setting(False, "the generator does not learn from Eq. 8", SWITCH)
     generator_start: int = setting(10, "the first epoch in which the generator learns")
@@ -104,6 +102,14 @@ class RSGANSettings(QuadSettings):
     circle: int = setting(circle_rule, "p(v|u) should spread as widely as over this many equals")
     diversity: float = setting(0.5, "weight of the penalty for a narrower p(v|u)", NOT_NEGATIVE)
     centre: bool = setting(True, "Eq. 8 scores with p_u less the mean user's vector", SWITCH)
+
+
+@dataclass(frozen=True)
+class RSGANSettings(GeneratorSettings, QuadSettings):
+    """The whole model."""
+
+    vote: bool = setting(True, "add the friends' vote to the score", SWITCH)
+    held_back: float = setting(0.1, "share of the likes that trains the vote's weights", SHARE)
 
 
 PRESETS: dict[str, dict[str, Any]] = {

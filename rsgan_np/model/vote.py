@@ -13,7 +13,7 @@ import numpy as np
 
 from rsgan_np import backend
 from rsgan_np.arrays import Array, Params, Sparse, batches, keep_entries, pairs_of, row_sizes
-from rsgan_np.layers.optimisers import Adam, falling_rate
+from rsgan_np.layers.optimisers import newton
 from rsgan_np.layers.vote import (
     friend_weights,
     list_backward,
@@ -22,12 +22,12 @@ from rsgan_np.layers.vote import (
     vote_forward,
 )
 from rsgan_np.model.candidates import Community
-from rsgan_np.model.generator import Generator
+from rsgan_np.model.generator import BLOCK, Generator
 
 MOST_USERS = 4000  # hold back likes; a dozen weights need no more
 FEWEST_LIKES = 100  # to hold back; with fewer, the weights stay as they start
 SHORTLIST = 100  # over all items, the loss would mostly fit the order of the hopeless ones
-ROUNDS, STEPS, BATCH, RATE = 2, 80, 128, 0.1
+ROUNDS, STEPS = 2, 6
 PULL = 1.0  # towards the starting weights, which decides where the likes are few
 
 
@@ -67,7 +67,7 @@ def logits_of(weights: Params, f: Array, c: Array) -> Array:
 
 
 def vote_loss(weights: Params, lists: Shortlists) -> tuple[float, Params]:
-    """The cross-entropy of the held-back likes among the shortlists, and its gradients."""
+    """The cross-entropy of the held-back likes among the shortlists, and each user's gradients."""
     logits = logits_of(weights, lists.f, lists.c)
     votes, vote = vote_forward(logits, weights["gamma"], lists.fame, lists.ballots)
     loss, cache = list_forward(weights["alpha"] * lists.x + votes + lists.unused, lists.y)
@@ -75,23 +75,22 @@ def vote_loss(weights: Params, lists: Shortlists) -> tuple[float, Params]:
     dx = list_backward(cache)
     dlogits, dgamma = vote_backward(dx, vote)
     return loss, {
-        "theta": np.einsum("bk,fbk->f", dlogits, lists.f),
-        "sharpness": np.sum(dlogits * lists.c),
-        "alpha": np.sum(dx * lists.x),
+        "theta": np.vecdot(dlogits, lists.f).T,
+        "sharpness": np.vecdot(dlogits, lists.c),
+        "alpha": np.vecdot(dx, lists.x),
         "gamma": dgamma,
     }
 
 
-def fit_vote(
-    G: Generator, community: Community, P: Array, Q: Array, held: Sparse, rng: np.random.Generator
-) -> None:
+def fit_vote(G: Generator, community: Community, P: Array, Q: Array, held: Sparse) -> None:
     """Train G.weights to rank the `held` likes first."""
     R, weights = community.R, G.weights
     start = {name: value.copy() for name, value in weights.items()}
 
     def shortlists(users: Array) -> Shortlists:
-        friends, c = G.candidates(users), G.cdae_logits(users)[0]
+        friends = G.candidates(users)
         f = community.features(community.people(users), friends)
+        c = G.cdae_logits(users)[0] * (G.settings.sharpness > 0)  # if it is off, it stays off
         scores = voted_scores(P[users], Q, logits_of(weights, f, c), friends, R, G)
         items = backend.top_k(scores, R, users, min(SHORTLIST, len(Q)))
         y = held[users[:, None], items].toarray() * (items >= 0)
@@ -100,15 +99,10 @@ def fit_vote(
         items, x = items[hit], backend.score_items(P[users], Q, items)[hit]
         ballots = backend.ballots(friends[hit], items, R)
         unused = np.where(items >= 0, 0, np.float32(-np.inf))
-        return Shortlists(f[:, hit], c[hit], x, G.fame[items], ballots, y[hit], unused)
+        return Shortlists(f.compress(hit, 1), c[hit], x, G.fame[items], ballots, y[hit], unused)
 
-    blocks = batches(rng.permutation(np.flatnonzero(row_sizes(held))).astype(np.int32), BATCH)
+    blocks = batches(np.flatnonzero(row_sizes(held)).astype(np.int32), BLOCK)
     for _ in range(ROUNDS):  # new weights make new shortlists
         lists = backend.side_by_side([partial(shortlists, users) for users in blocks], R.nnz)
-        adam, pull = Adam(weights, RATE), PULL / len(lists)
-        for step in range(1, STEPS + 1):
-            grads = vote_loss(weights, lists[step % len(lists)])[1]
-            if G.settings.sharpness == 0:  # the CDAE is switched off, and stays so
-                del grads["sharpness"]
-            adam.rate = falling_rate(RATE, step, STEPS)
-            adam.step({k: grad + pull * (weights[k] - start[k]) for k, grad in grads.items()})
+        losses = [partial(vote_loss, weights, part) for part in lists]
+        newton(weights, partial(backend.side_by_side, losses, R.nnz), start, PULL, STEPS)
