@@ -203,9 +203,9 @@ class Study:
         return matrix is not None and matrix.nnz > 0
 
     def has_results(self, results: Results) -> bool:
-        """Of its last trial, that is: the plain one may be there for another study's sake."""
-        last = self.jobs[-1].trial
-        return any(results.row(last, job.model) for job in self.jobs if job.trial == last)
+        """Where it has trials of its own, the plain one may be there for another study's sake."""
+        own = [job for job in self.jobs if job.trial != "items"] or self.jobs
+        return any(results.row(job.trial, job.model) for job in own)
 
 
 STUDIES = {
