@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo train test lint figures notebooks bench
+.PHONY: demo train test lint figures notebooks site bench
 
 demo: .venv/installed
 	$(BIN)/python -m rsgan_np.train toy
@@ -23,6 +23,9 @@ figures: .venv/installed
 
 notebooks: .venv/installed
 	$(BIN)/python tutorials/tool notebooks
+
+site: .venv/with-site
+	$(BIN)/python tutorials/tool site
 
 bench: .venv/with-bench
 	$(BIN)/python benchmarks/speed.py

@@ -4,6 +4,7 @@ check      run the lessons, and report quoted code or output that is out of date
 update     rewrite the quoted code and the output
 figures    the same, and redraw the figures
 notebooks  export Jupyter notebooks
+site       build the lessons and the manual as a web site
 """
 
 import argparse
@@ -13,6 +14,7 @@ from pathlib import Path
 
 from lesson import LESSONS, read, refreshed, stale
 from notebook import export
+from website import build
 
 from rsgan_np import backend
 from rsgan_np.data.catalogue import is_available
@@ -23,13 +25,16 @@ def main() -> int:
         "python tutorials/tool", description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     add = parser.add_argument
-    add("action", choices=["check", "update", "figures", "notebooks"])
+    add("action", choices=["check", "update", "figures", "notebooks", "site"])
     add("lessons", nargs="*", type=int, metavar="N", help="default: all")
     add("--slow", action="store_true", help="also run the blocks that take minutes")
-    add("--out", type=Path, default=Path("notebooks"), help="the notebooks' folder")
+    add("--out", type=Path, help="the folder to write (default: notebooks, or site)")
     args = parser.parse_args()
     if unknown := set(args.lessons) - LESSONS.keys():
         parser.error(f"no lesson {min(unknown)}")
+    args.out = args.out or Path(args.action)
+    if args.action == "site":
+        return build(args.out)
     met = {
         "lastfm": is_available("lastfm"),
         "compiled": backend.NAME == "cython",
