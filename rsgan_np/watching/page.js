@@ -50,8 +50,9 @@ function softmax(logits) {
 }
 
 // A user's candidates, and p(v|u) over them.
-function circle(u, run = state.run, frame = state.frame) {
-  const { friends, logits } = data.runs[run].arrays, all = friends(frame, u), raw = logits(frame, u);
+function circle(u) {
+  const { friends, logits } = data.runs[state.run].arrays;
+  const all = friends(state.frame, u), raw = logits(state.frame, u);
   const places = [];
   for (let k = 0; k < all.length; k++) if (all[k] >= 0) places.push(k);
   const c = places.map((k) => raw[k] / scales.logits);
@@ -67,22 +68,6 @@ function recorded(name, ...indices) {
 function likesInQuads(u) {
   const seen = data.runs[state.run].arrays.seen(state.frame);
   return likes[u].filter((_, k) => seen[firstLike[u] + k]);
-}
-
-// Averages over the users who have a candidate.
-function summary(run, frame) {
-  const shares = KINDS.map(() => 0);
-  let entropy = 0, count = 0;
-  users.forEach((_, u) => {
-    const { friends, p } = circle(u, run, frame);
-    count += friends.length > 0;
-    p.forEach((share, k) => {
-      shares[kindOf(u, friends[k])] += share;
-      entropy -= share * Math.log(share);
-    });
-  });
-  if (!count) return { shares, width: 0 };
-  return { shares: shares.map((x) => x / count), width: Math.exp(entropy / count) };
 }
 
 // Making elements
@@ -117,9 +102,10 @@ function layout(width, height) {
   const members = [];
   groups.forEach((group, u) => (members[group] ??= []).push(u));
   const count = members.length, side = Math.min(width, height), spots = [];
-  const radius = side * (count === 1 ? 0.42 : count < 7 ? 0.17 : 0.125);
+  const radius = side * (count === 1 ? 0.42 : count < 7 ? 0.17 : 0.12);
   const centres = members.map((group, g) => {
-    const turn = (2 * Math.PI * g) / count, out = count > 1;
+    const even = (2 * Math.PI * g) / count, out = count > 1;
+    const turn = even + (Math.sin(2 * even) * (width - height)) / (width + height) / 2; // an ellipse crowds its ends
     const x = width / 2 + out * (width / 2 - 1.1 * radius) * Math.cos(turn);
     const y = height / 2 + out * (height / 2 - 1.05 * radius) * Math.sin(turn);
     group.forEach((u, k) => {
@@ -204,7 +190,7 @@ function showNetwork() {
       ? curve("On true taste-mates", over(({ shares }) => shares[0] + shares[2]), percent)
       : curve("On declared links", over(({ shares }) => shares[0]), percent),
     curve("Friends in effect, exp(entropy)", over(({ width }) => width), (x) => x.toFixed(x < 10 ? 1 : 0)),
-    data.runs[0].ndcg[0] === null ? "" : curve("NDCG@10 on hidden likes", (run) => run.ndcg, (x) => x.toFixed(3)),
+    data.runs[0].summaries[0].ndcg === null ? "" : curve("NDCG@10 on hidden likes", over(({ ndcg }) => ndcg), (x) => x.toFixed(3)),
   );
 }
 
@@ -225,8 +211,7 @@ function showDraw() {
   ];
   put(
     "friends",
-    html("b", {}, "Friend v"), html("b", { class: "heading" }, "p(v|u)"),
-    html("b", { class: "heading" }, "Relaxed sample"),
+    html("b", {}, "Friend v"), html("b", { class: "heading" }, "p(v|u)"), html("b", { class: "heading" }, "Sample"),
     ...shown.flatMap((k) => {
       const [kind, colour] = KINDS[kindOf(u, friends[k])];
       const name = text(named(users[friends[k]]), " ", html("small", { style: `color:${colour}` }, kind.toLowerCase()));
@@ -305,10 +290,10 @@ function showList() {
 function showForces() {
   const [xi, xz, xj] = recorded("scores", state.draw), weights = recorded("forces");
   const isWhole = !recorded("quads", state.draw).includes(-1);
-  for (const id of ["a", "b", "x", "reset"]) byId(id).disabled = !isWhole;
+  for (const id of ["a", "b", "x", "reset", "paper"]) byId(id).disabled = !isWhole;
   const { a = weights[0], b = weights[1], x = xz } = state.whatIf;
   const low = Math.floor(Math.min(xi, xj, xz) - 4), high = Math.ceil(Math.max(xi, xj, xz) + 4);
-  const most = Math.ceil(Math.max(...weights, 0.5) + 0.5);
+  const most = Math.ceil(Math.max(...weights, 1) + 0.5);
   Object.assign(byId("a"), { max: most, value: a });
   Object.assign(byId("b"), { max: most, value: b });
   Object.assign(byId("x"), { min: low, max: high, value: x });
@@ -325,8 +310,9 @@ function showForces() {
   const grid = Array.from({ length: 1001 }, (_, k) => low + ((high - low) * k) / 1000);
   const rest = a && b ? grid.find((s, k) => k && down(s) >= up(s) && down(grid[k - 1]) < up(grid[k - 1])) : undefined;
   const arrow = (force, colour) => {
-    const tip = X(x) + (200 * force) / Math.max(a, b, 0.1), back = tip - 14 * Math.sign(force);
-    return [polyline([[X(x), 75], [tip, 75]], colour, 7), polyline([[back, 63], [tip, 75], [back, 87]], colour, 5)];
+    const tip = X(x) + 11 * Math.sign(force) + (200 * force) / Math.max(a, b, 0.1), head = tip + 16 * Math.sign(force);
+    const points = `${tip},63 ${head},75 ${tip},87`;
+    return force ? [polyline([[X(x), 75], [tip, 75]], colour, 8), svg("polygon", { points, fill: colour })] : [];
   };
   const mark = (s, name, y) => [polyline([[X(s), 392], [X(s), y - 22]], GREY, 2), label(X(s), y, `${name} ${decimal(s)}`)];
   put(
@@ -416,9 +402,8 @@ function variety(u) {
   return Math.min(likes[u].length, data.links[u].length - falses, tastes ? falses : 5);
 }
 
-for (const [index, run] of data.runs.entries()) {
+for (const run of data.runs) {
   for (const name in run.arrays) run.arrays[name] = await unpack(run.arrays[name]);
-  run.summaries = epochs.map((_, frame) => summary(index, frame));
 }
 put("name", data.name);
 put("views", ...Object.entries(VIEWS).map(([view, words]) => radio("view", view, words)));
@@ -429,13 +414,14 @@ put("list-key", ...KINDS.map(([name, colour]) => html("b", { style: `color:${col
 put("truth", tastes
   ? "A true friend shares the user's taste, which the model is never told."
   : "No one knows which of these friends are true. The rings only group users with similar vectors.",
-  " Lines fade with p(v|u), and end at 2%. Grey curves are the other runs.");
+  " Lines fade with p(v|u); under 2% they are not drawn. Grey curves are the other runs.");
 byId("epoch").max = last;
 byId("epoch").oninput = ({ target }) => move({ frame: +target.value });
 byId("user").onchange = ({ target }) => move({ user: +target.value });
 byId("tau").oninput = ({ target }) => change({ tau: 10 ** target.value });
 for (const id of "abx") byId(id).oninput = ({ target }) => change({ whatIf: { ...state.whatIf, [id]: +target.value } });
 byId("reset").onclick = () => change({ whatIf: {} });
+byId("paper").onclick = () => change({ whatIf: { ...state.whatIf, a: 1, b: 1 } });
 byId("play").onclick = play;
 byId("redraw").onclick = redraw;
 byId("graph").onclick = pickNearest;

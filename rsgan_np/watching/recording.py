@@ -16,6 +16,7 @@ from rsgan_np.data.toy import TASTES, toy_tastes
 from rsgan_np.errors import InputError
 from rsgan_np.evaluation.metrics import evaluate
 from rsgan_np.formats import visible
+from rsgan_np.layers.entropy import entropy_forward
 from rsgan_np.layers.gumbel import gumbel_noise
 from rsgan_np.model.discriminator import quad_weights
 from rsgan_np.model.rsgan import RSGAN
@@ -41,7 +42,7 @@ def record(data: Dataset, is_toy: bool, seed: int, tell: Callable[[str], Any]) -
         if size > MOST[what]:
             raise InputError(f"{size:,} {what} are too many to draw: the limit is {MOST[what]:,}")
     parts = split(data, seed=seed)
-    train = parts.training_data(data, refit=True)
+    train, tastes = parts.training_data(data, refit=True), toy_tastes() if is_toy else None
     # A user's noise is a window on this, the same in every epoch: a draw changes only when p does.
     places = max(run.model(**run.changes).requested.candidates for run in RUNS)
     noise = gumbel_noise(np.random.default_rng(seed), np.empty((DRAWS, data.m + places)))
@@ -50,18 +51,18 @@ def record(data: Dataset, is_toy: bool, seed: int, tell: Callable[[str], Any]) -
     runs = []
     for run in RUNS:
         tell(run.name)
-        model, epochs, frames, ndcg = run.model(**run.changes, seed=seed), [], [], []
+        model, epochs, frames, summaries = run.model(**run.changes, seed=seed), [], [], []
         for progress in model.train(train):
             step = math.ceil(data.m * progress.epochs / SNAPSHOTS)
             is_due = progress.epoch % step == 0 or progress.epoch in (1, progress.epochs)
             if progress.stage == "train" and is_due:
                 epochs.append(progress.epoch)
                 frames.append(frame(model, noise, seed))
-                ndcg.append(evaluate(model, parts.test, train.likes, k=10).get("ndcg@10"))
+                summaries.append(summary(model, parts.test, tastes))
         arrays = {name: np.stack([each[name] for each in frames]) for name in frames[0]}
         changes = ", ".join(f"{name}={value}" for name, value in run.changes.items())
         said = {"name": run.name, "story": run.story, "changes": changes, "tau": model.settings.tau}
-        runs.append(said | {"ndcg": ndcg, "arrays": arrays})
+        runs.append(said | {"summaries": summaries, "arrays": arrays})
 
     return {
         "name": visible(data.name),
@@ -70,13 +71,30 @@ def record(data: Dataset, is_toy: bool, seed: int, tell: Callable[[str], Any]) -
         "likes": rows(train.likes),
         "hidden": rows(parts.test),
         "links": rows(data.links),
-        "groups": (toy_tastes() if is_toy else groups(model.params["P"], seed)).tolist(),
+        "groups": (groups(model.params["P"], seed) if tastes is None else tastes).tolist(),
         "tastes": TASTES if is_toy else None,
         "epochs": epochs,
         "scales": SCALES,
         "nobody": NOBODY,
         "noise": noise.tolist(),
         "runs": runs,
+    }
+
+
+def summary(model: RSGAN, hidden: Sparse, tastes: Array | None) -> dict[str, Any]:
+    """The curves' values. `shares` splits the mean p(v|u) into the KINDS of page.js."""
+    G = model.generator
+    users = np.flatnonzero(G.candidates(np.arange(model.data.m)).max(axis=1) >= 0).astype(np.int32)
+    if not len(users):
+        raise InputError("no link and no shared like joins any two users: there is nothing to draw")
+    friends, (entropy, (p, _)) = G.candidates(users), entropy_forward(G.friend_logits(users)[0])
+    kinds = (model.data.links[users[:, None], friends].toarray() == 0).astype(int)
+    if tastes is not None:
+        kinds = 2 * kinds + (tastes[users, None] != tastes[friends])
+    return {
+        "shares": (np.bincount(kinds.ravel(), p.ravel(), 4) / len(users)).round(4).tolist(),
+        "width": round(math.exp(entropy.mean()), 2),
+        "ndcg": evaluate(model, hidden, model.data.likes, k=10).get("ndcg@10"),
     }
 
 

@@ -9,7 +9,7 @@ from rsgan_np.model.rsgan import RSGAN
 
 
 class LinksOnly(Community):
-    FEATURES = dict.fromkeys(Community.FEATURES, 0.0) | {"bias": -2.5, "followed": 3.5}
+    FEATURES = dict.fromkeys(Community.FEATURES, 0.0) | {"bias": -2.0, "followed": 2.5}
 
 
 class Trusting(RSGAN):
@@ -31,7 +31,7 @@ class Run(NamedTuple):
 
 
 STAGED = {"pretrain_epochs": 0, "held_back": 0.0, "sharpness": 1.0, "candidates": 64}
-GAME = STAGED | {"generator_start": 2, "generator_rate": 0.05, "circle": 20}
+GAME = STAGED | {"generator_start": 2, "generator_rate": 0.03}
 RUNS = [
     Run(
         "Frozen",
