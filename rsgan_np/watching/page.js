@@ -249,7 +249,8 @@ function showQuad() {
     html("div", {}, `${roles[k]}: `, html("b", {}, decimal(x[k]))), text(named(items[item])),
     bar(piece((Math.min(0, x[k]) - low) / span, "none"), piece(Math.abs(x[k]) / span, colours[k])),
   ]));
-  const order = [0, 1, 2].sort((a, b) => x[b] - x[a]).map((k) => "izj"[k]).join(" > ");
+  const order = [0, 1, 2].sort((a, b) => x[b] - x[a])
+    .map((k, at, sorted) => (at ? (x[k] < x[sorted[at - 1]] ? " > " : " = ") : "") + "izj"[k]).join("");
   put("quad-text", quad.includes(-1)
     ? "Without z a quad is BPR's triple. Without i or j it is not used."
     : `The discriminator wants i > z > j, and has ${order}. The generator wants z to score higher.`);
@@ -270,16 +271,20 @@ function showList() {
     const colour = (f) => KINDS[kindOf(u, friends[f])][1];
     const grey = factors[k] < 0 ? "repeating-linear-gradient(45deg, #999 0 4px, white 4px 8px)" : "#bbb";
     const names = voters.slice(0, 4).flatMap((f, at) => [
-      " + ", html("b", { style: `color:${colour(f)}` }, named(users[friends[f]])), ` ${decimal(shares[at])}`,
+      " + ", html("b", { style: `color:${colour(f)}` }, named(users[friends[f]])), ` (${decimal(shares[at])})`,
     ]);
-    const others = voters.length > 4 ? ` + ${voters.length - 4} more ${decimal(sum(shares.slice(4)))}` : "";
+    const others = voters.length > 4 ? ` + ${voters.length - 4} more (${decimal(sum(shares.slice(4)))})` : "";
     return [
       text(data.hidden[u].includes(item) ? "✓ " : "", named(items[item])),
       number(decimal(factors[k] + votes[k])),
       html(
         "div", {},
-        bar(piece(Math.abs(factors[k]) / longest, grey), ...voters.map((f, at) => piece(shares[at] / longest, colour(f)))),
-        html("div", {}, `factors ${decimal(factors[k])}`, ...names, others),
+        bar(
+          piece(Math.abs(factors[k]) / longest, grey),
+          ...voters.slice(0, 4).map((f, at) => piece(shares[at] / longest, colour(f))),
+          piece(sum(shares.slice(4)) / longest, "#444"),
+        ),
+        html("div", {}, `factors (${decimal(factors[k])})`, ...names, others),
       ),
     ];
   }));
@@ -291,14 +296,15 @@ function showForces() {
   const [xi, xz, xj] = recorded("scores", state.draw), weights = recorded("forces");
   const isWhole = !recorded("quads", state.draw).includes(-1);
   for (const id of ["a", "b", "x", "reset", "paper"]) byId(id).disabled = !isWhole;
+  // a and b are the weights of i > z and of z > j.
   const { a = weights[0], b = weights[1], x = xz } = state.whatIf;
   const low = Math.floor(Math.min(xi, xj, xz) - 4), high = Math.ceil(Math.max(xi, xj, xz) + 4);
   const most = Math.ceil(Math.max(...weights, 1) + 0.5);
   Object.assign(byId("a"), { max: most, value: a });
   Object.assign(byId("b"), { max: most, value: b });
   Object.assign(byId("x"), { min: low, max: high, value: x });
-  put("a-value", `a, for i > z: ${decimal(a)}`);
-  put("b-value", `b, for z > j: ${decimal(b)}`);
+  put("a-value", "β", html("sub", {}, "iz"), `, down: ${decimal(a)}`);
+  put("b-value", "β", html("sub", {}, "zj"), `, up: ${decimal(b)}`);
   put("x-value", `z's score: ${decimal(x)}`);
   if (!isWhole) {
     put("force-plot");
@@ -319,8 +325,8 @@ function showForces() {
     "force-plot",
     polyline([[30, 400], [730, 400]], "#111", 2), label(730, 432, "score", "#444", "end"),
     ...mark(xj, "j", 436), ...mark(xi, "i", 470),
-    polyline(grid.map((s) => [X(s), Y(up(s))]), BLUE, 5), label(30, Y(b) - 14, "up: b σ(j − z)", BLUE, "start"),
-    polyline(grid.map((s) => [X(s), Y(down(s))]), RED, 5), label(730, Y(a) - 14, "down: a σ(z − i)", RED, "end"),
+    polyline(grid.map((s) => [X(s), Y(up(s))]), BLUE, 5), label(30, Y(b) - 14, "pushed up, to beat j", BLUE, "start"),
+    polyline(grid.map((s) => [X(s), Y(down(s))]), RED, 5), label(730, Y(a) - 14, "pushed down, under i", RED, "end"),
     rest === undefined ? "" : svg("circle", { cx: X(rest), cy: Y(up(rest)), r: 9, fill: "white", stroke: "#111", "stroke-width": 3 }),
     polyline([[X(x), 75], [X(x), 400]], "#e69f00", 3), ...arrow(up(x), BLUE), ...arrow(-down(x), RED),
     svg("circle", { cx: X(x), cy: 75, r: 11, fill: "#e69f00" }), label(X(x), 42, `z ${decimal(x)}`),

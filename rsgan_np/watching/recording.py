@@ -28,7 +28,7 @@ DRAWS, LISTED = 2, 5  # for each user and epoch
 NOBODY = -32_768  # the logit of an unused place, and the logarithm of no vote
 DEPTH = 12  # a logit is raised to within this of the user's best: the rest is only noise
 # What each real number is multiplied by before it is rounded.
-SCALES = {"logits": 32, "noise": 32, "scores": 50, "factors": 100, "log_votes": 100, "forces": 200}
+SCALES = {"logits": 32, "noise": 32, "scores": 50, "factors": 100, "log_votes": 400, "forces": 200}
 
 
 def whole(values: Array, name: str) -> Array:

@@ -37,7 +37,7 @@ RUNS = [
         "Frozen",
         Trusting,
         STAGED | {"frozen": True},
-        "The generator trusts the declared links, and never learns.",
+        "Staged: the generator trusts the declared links, and never learns.",
     ),
     Run(
         "Game",
