@@ -32,15 +32,16 @@ class Community:
 
     # Each feature of a pair (u, v), with its weight before any training.
     FEATURES = {
-        "bias": -4.5,
-        "followed": 1.2,
+        "bias": -4.3,
+        "followed": 1.0,
         "seeded": 1.0,
         "shared likes": 1.0,
-        "echo": -0.7,
-        "friend's likes": 0.2,
+        "echo": -0.4,
+        "friend's likes": 0.0,
         "friend's links": -0.15,
         "user's likes": -0.4,
         "user's links": -0.25,
+        "user has no likes": -1.5,
     }
 
     def __init__(self, R: Sparse, links: Sparse, S: Sparse) -> None:
@@ -85,6 +86,7 @@ class Community:
         echo = np.log(0.01 + backend.echoes(rough, friends, self.R, rarity))
 
         of_friend = size(d_v), size(self.k[friends])
-        of_user = (size(row_sizes(rows))[:, None] for rows in (people.likes, people.ties))
+        d_u, k_u = row_sizes(people.likes)[:, None], row_sizes(people.ties)[:, None]
+        of_user = size(d_u), size(k_u), d_u == 0
         columns = np.ones_like(shared), followed, seeded, shared, echo, *of_friend, *of_user
         return np.stack(np.broadcast_arrays(*columns))
