@@ -13,7 +13,7 @@ Row = Sequence[Any]  # of text, numbers, lists of text, and dicts from text to a
 # Control characters, line separators, the marks that reverse text, and halves of characters.
 UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 FORMULA = re.compile(r"(?![-+][0-9]*\.?[0-9]*$)\s*[-+=@＝＋－＠]")  # but -5 is only a number
-LISTED = {list: 4, dict: 3}  # a table shows this many entries
+LISTED: dict[type, int] = {list: 4, dict: 3}  # a table shows this many entries
 WIDEST = 48  # a longer cell is printed whole, but does not widen its column
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from rsgan_np import backend
 from rsgan_np.arrays import Array, Sparse
 from rsgan_np.data.dataset import Dataset
+from rsgan_np.errors import InputError
 from rsgan_np.interface.recommender import Recommender
 from rsgan_np.layers.vote import friend_weights
 from rsgan_np.model.candidates import Community
@@ -74,7 +75,10 @@ def community_of(model: RSGAN) -> Community:
     G = model.generator
     if G not in _communities or _communities[G][0] is not G.R:
         _communities[G] = G.R, model.make_community(replace(model.data, likes=G.R), G.S)
-    return _communities[G][1]
+    community = _communities[G][1]
+    if len(community.FEATURES) != len(G.weights["theta"]):
+        raise InputError(f"this model was trained with other features than {[*community.FEATURES]}")
+    return community
 
 
 def causes(model: RSGAN, users: Array, friends: Array) -> list[tuple[float, dict[str, float]]]:
