@@ -10,7 +10,7 @@ import numpy as np
 from rsgan_np.arrays import Array, Sparse, batches, row_of
 from rsgan_np.errors import InputError, arg
 from rsgan_np.formats import Row
-from rsgan_np.interface.checks import checked_k, numbers_of
+from rsgan_np.interface.checks import checked_k, numbers_of, require_model
 from rsgan_np.interface.ranking import Block, Recommendation, best_of, in_ids, new_items
 from rsgan_np.interface.recommender import Recommender
 from rsgan_np.model.rsgan import RSGAN
@@ -84,7 +84,7 @@ def user_lists(
 
 def friend_list(model: Recommender, users: Any, k: int = 10) -> Listing:
     """The k likeliest generated friends of the users with these ids, and why each counts."""
-    model.require_fitted()
+    require_model(model)
     if not isinstance(model, RSGAN):
         raise InputError(
             f"{type(model).__name__} has no generator, so no generated friends to show: "
@@ -130,7 +130,7 @@ def row_set(matrix: Sparse, row: int) -> set[int]:
 
 def similar_list(model: Recommender, items: Any, k: int = 10) -> Listing:
     """The k nearest items to each of these, as `model.similar_items` gives them."""
-    model.require_fitted()
+    require_model(model)
     data = model.data
     asked = [data.item_ids[item] for item in numbers_of(items, data.find_item)]
     rows = [

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import warnings
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -130,6 +131,10 @@ def test_listings_take_ids_and_check_k_at_once(ask, numbered):
         ask(numbered, ["1"], 0)
     with pytest.raises(InputError, match="not trained"):
         ask(RSGAN(), ["1"], 1)
+    with pytest.raises(InputError, match="must be a model"):
+        ask("runs/toy", ["1"], 1)
+    with pytest.raises(InputError, match="no user"):
+        ask(numbered, b"\x01", 1)  # bytes iterate as numbers, which are not ids
 
 
 def test_many_users_among_some_items(bpr):
@@ -202,6 +207,14 @@ def test_a_model_answers_only_after_an_epoch_of_training():
     model = RSGAN(epochs=2).fit([("a", "x"), ("b", "y")])
     for progress in model.train(as_dataset(TASTES, LINKS)):
         assert model.fitted == (progress.stage == "train")
+
+
+def test_fit_takes_the_readers_arguments_and_says_what_it_leaves_out():
+    stars = [("a", "x", 5), ("a", "y", 1), ("b", "x", 4), ("b", "z", 2), ("c", "y", 5)]
+    with pytest.warns(UserWarning, match="2 of 5 pairs are not likes"):
+        assert EASE().fit(stars).data.likes.nnz == 3
+    with warnings.catch_warnings(action="error"):
+        assert EASE().fit(stars, min_rating=1).data.likes.nnz == 5
 
 
 def test_fit_leaves_out_test_pairs_and_says_so():

@@ -114,6 +114,24 @@ def test_own_files_are_measured_and_then_trained_on_whole(capsys):
     assert evaluate(load("measured")) == metrics_in("measured")["test"] == metrics_in("all")["test"]
 
 
+def test_a_test_file_is_never_trained_on_or_recommended():
+    write("r.csv", "a,x a,y b,y b,z c,x c,w")
+    write("t.csv", "a,z d,x")
+    run("--ratings r.csv --test t.csv --model ease --out out")
+    model = load("out")
+    assert metrics_in("out")["pairs"] == {"train": 6, "validation": 0, "test": 2}
+    assert model.data.known.nnz == 6 and evaluate(model) == metrics_in("out")["test"]
+    assert [item for item, _ in model.recommend("a")] == ["w"]
+
+
+@pytest.mark.parametrize(("way", "test"), [("time --test-share 0.25", 2), ("last --last 2", 4)])
+def test_splits_by_time(way, test):
+    rows = (f"u{k % 2},i{k // 2},2020-01-0{k + 1}" for k in range(8))
+    write("r.csv", "user,item,date " + " ".join(rows))
+    run(f"--ratings r.csv --model popular --split {way} --out out")
+    assert metrics_in("out")["pairs"]["test"] == test and load("out").data.likes.nnz == 8
+
+
 def test_a_variant_is_a_model_name():
     run(f"{QUICK} --model rsgan-paper --out out")
     assert metrics_in("out")["preset"] == "paper" and load("out").settings.tau == 0.2

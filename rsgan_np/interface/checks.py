@@ -12,6 +12,13 @@ from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError, whole
 
 
+def require_model(model: Any) -> None:
+    """An error unless this is a trained model."""
+    if isinstance(model, type) or not hasattr(model, "require_fitted"):
+        raise InputError(f"the first argument must be a model, from fit or load, not {model!r:.60}")
+    model.require_fitted()
+
+
 def checked_k(k: Any, most: int) -> int:
     """The length of a list, cut to the `most` that it can hold."""
     return min(whole(k, "k"), most)
@@ -19,7 +26,8 @@ def checked_k(k: Any, most: int) -> int:
 
 def is_one(ids: Any) -> bool:
     """Whether this is one id, rather than several."""
-    return isinstance(ids, str) or not isinstance(ids, Iterable) or getattr(ids, "ndim", 1) == 0
+    text = isinstance(ids, str | bytes)
+    return text or not isinstance(ids, Iterable) or getattr(ids, "ndim", 1) == 0
 
 
 def numbers_of(ids: Any, find: Callable[[str], int]) -> Array:

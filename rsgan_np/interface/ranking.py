@@ -11,7 +11,7 @@ from scipy.sparse import issparse
 from rsgan_np import backend
 from rsgan_np.arrays import Array, Sparse, batches, binary_matrix
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.interface.checks import checked_k, checked_scores, numbers_of
+from rsgan_np.interface.checks import checked_k, checked_scores, numbers_of, require_model
 
 if TYPE_CHECKING:
     from rsgan_np.interface.recommender import Recommender
@@ -56,7 +56,7 @@ def new_items(
     model: "Recommender", users: Any, k: int, among: Any = None
 ) -> Callable[[], Iterator[Block]]:
     """Check `recommend`'s arguments now. The result, when called, ranks block by block."""
-    model.require_fitted()
+    require_model(model)
     data = model.data
     users, k = numbers_of(users, data.find_user), checked_k(k, data.n)
     masks = [data.known, data.likes, *model.held_out.values()]

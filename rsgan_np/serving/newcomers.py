@@ -8,7 +8,7 @@ import numpy as np
 from rsgan_np import backend
 from rsgan_np.arrays import Array, Sparse, binary_matrix, entries_at
 from rsgan_np.errors import InputError, arg
-from rsgan_np.interface.checks import is_one, numbers_of
+from rsgan_np.interface.checks import is_one, numbers_of, require_model
 from rsgan_np.interface.idle import from_friends
 from rsgan_np.interface.ranking import best_of
 from rsgan_np.interface.recommender import FactorModel, Recommender
@@ -83,7 +83,7 @@ def newcomer_scores(model: Any, likes: Sparse, friends: Sparse) -> tuple[Array, 
 
 def checked_newcomer(model: Recommender, likes: Any, knows: Any) -> tuple[Sparse, Sparse]:
     """A newcomer's items (1, n) and friends (1, m), from their ids."""
-    model.require_fitted()
+    require_model(model)
     if type(model).scores not in (FactorModel.scores, RSGAN.scores):
         raise InputError(
             f"a newcomer needs scores that are built on p_u . q_i, and {type(model).__name__} has "

@@ -17,6 +17,7 @@ from rsgan_np.arrays import Params
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError
 from rsgan_np.files import atomic
+from rsgan_np.interface.checks import require_model
 from rsgan_np.interface.recommender import Recommender
 from rsgan_np.model.generator import Generator
 from rsgan_np.registry import MODELS
@@ -46,9 +47,7 @@ def save(model: Recommender, path: str | Path) -> None:
 
     It is first rebuilt from what would be written, so a file that is saved will load.
     """
-    if not isinstance(model, Recommender):
-        raise InputError(f"save takes a model and then a path, not a {type(model).__name__}")
-    model.require_fitted()
+    require_model(model)
     packer = Packer({}, {"settings": model.settings, "data": model.data}, PARTS)
     try:
         # Text goes in JSON: NumPy's strings lose trailing NULs, and are all as wide as the longest.
