@@ -203,6 +203,20 @@ def test_an_interrupted_fit_leaves_no_model(tmp_path):
             ask("a")
 
 
+def test_weights_that_the_constructor_made_room_for_are_filled_in():
+    class Counts(Recommender):
+        def __init__(self):
+            self.params = {}
+
+        def learn(self, data, rng):
+            self.params["counts"] = data.likes.sum(axis=0)
+
+        def scores(self, users):
+            return np.broadcast_to(self.params["counts"], (len(users), self.data.n))
+
+    assert Counts().fit(TASTES).fit(TASTES[1:]).recommend("a", 1) == [("p", 4.0)]
+
+
 def test_a_model_answers_only_after_an_epoch_of_training():
     model = RSGAN(epochs=2).fit([("a", "x"), ("b", "y")])
     for progress in model.train(as_dataset(TASTES, LINKS)):

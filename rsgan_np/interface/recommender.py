@@ -120,16 +120,18 @@ class Recommender(ABC):
     @contextmanager
     def _whole_or_nothing(self) -> Iterator[None]:
         """An error or an interrupt in the block leaves an untrained model, never half of one."""
+        before = set(vars(self))
         try:
             yield
         except (Exception, KeyboardInterrupt, SystemExit):
+            self.learned += tuple(vars(self).keys() - before)
             self.forget()
             raise
 
     def forget(self) -> None:
         """Become untrained again."""
         self.fitted = False  # first, in case this is interrupted too
-        for name in {*self.learned, "params"}:
+        for name in self.learned:
             vars(self).pop(name, None)
         self.learned, self.held_out, self.settings = (), {}, self.requested
 
@@ -169,9 +171,8 @@ class Recommender(ABC):
             raise InputError("similar_items takes one item")
         asked, liked = checks.numbers_of(item, self.data.find_item), self.data.likes.sum(axis=0) > 0
         cosines = ranking.cosines(self.item_features(), asked[0])
-        return ranking.best_of(
-            self.data, np.where(liked & liked[asked], cosines, -np.inf), k, asked
-        )
+        cosines[~(liked & liked[asked])] = -np.inf
+        return ranking.best_of(self.data, cosines, k, asked)
 
     def item_features(self) -> Array | Sparse:
         """The rows (n, ...) whose cosines `similar_items` takes: here, who likes each item."""
