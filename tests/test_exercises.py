@@ -1,6 +1,11 @@
 """Solutions pass; stubs and the usual mistakes fail, and the message helps."""
 
+import ast
+import re
 import runpy
+import shutil
+import subprocess
+import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -8,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from rsgan_np.data.toy import toy
 from rsgan_np.exercises import exercises_of, lessons, stub_of
 from rsgan_np.exercises.marking import NOT_STARTED, RIGHT, WRONG, Exercise
 from rsgan_np.exercises.student import mark_file
@@ -60,7 +66,7 @@ def test_any_seed_passes_the_solutions_and_catches_the_planted_bugs(lesson, monk
     ],
 )
 def test_usual_mistake_gets_its_hint(lesson, name, old, new, hint):
-    source, namespace = solution_of(lesson).read_text("utf-8"), {}
+    source, namespace = solution_of(lesson).read_text("utf-8"), {"__name__": "mine"}
     start = source.index(f"def {name}(")
     assert old in source[start:]
     exec(source[:start] + source[start:].replace(old, new, 1), namespace)
@@ -76,3 +82,27 @@ def test_every_hint_has_a_mistake_that_earns_it(lesson):
         tried = [row[3] for row in mistakes_of(lesson) if row[0] == exercise.name]
         for hint in getattr(exercise, "mistakes", ()):
             assert any(part in hint for part in tried), hint
+
+
+def test_the_capstone_can_be_assembled_from_the_answers_to_the_earlier_lessons(tmp_path):
+    stub, solution = (ast.parse(path.read_text("utf-8")) for path in (stub_of(12), solution_of(12)))
+    header = [node for node in stub.body if getattr(node, "name", "pick") == "pick"]
+    given = {"pick"} | {name.name for node in header for name in getattr(node, "names", ())}
+    rest = [node for node in solution.body if getattr(node, "name", "pick") not in given]
+    text = "from scipy.special import softmax\n" + "\n".join(map(ast.unparse, header + rest))
+    shutil.copytree(solution_of(12).parent, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "lesson12.py").write_text(text)
+    assert "def cdae_backward" not in text
+    verdicts = mark_file(12, tmp_path / "lesson12.py", seed=1)
+    assert {name: v for name, v in verdicts.items() if v.status != RIGHT} == {}
+
+
+def test_the_one_file_runs_without_the_package(tmp_path):
+    data = toy()
+    for name, pairs in [("likes", data.likes), ("links", data.links)]:
+        np.savetxt(tmp_path / name, 3 * np.transpose(pairs.nonzero()), "%d", header="from to")
+    assert "rsgan_np" not in solution_of(12).read_text("utf-8")
+    command = [sys.executable, solution_of(12), tmp_path / "likes", tmp_path / "links"]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    bpr, rsgan = map(float, re.findall(r"0\.\d+", printed))
+    assert rsgan > 1.2 * bpr > 0.08

@@ -19,10 +19,10 @@ def bpr_backward(dloss: Array | float, margin: Array) -> Array:
 def quad_forward(p: Array, q: Array, weights: Array, penalties: Array) -> tuple[float, tuple]:
     """Eq. 7 with a weight on each term, summed over B quads:
 
-        a l(x_ui - x_uz) + b l(x_uz - x_uj) + c l(x_ui - x_uj) + (lambda / 2) |row|^2 for each row
+        iz l(x_ui - x_uz) + zj l(x_uz - x_uj) + ij l(x_ui - x_uj) + (lambda / 2) |each row|^2
 
     p (B, d) holds the users' rows and q (3, B, d) those of i, z and j. `weights` (3, B) holds
-    a, b and c, and `penalties` (4, B) the lambda of u, i, z and j.
+    iz, zj and ij, and `penalties` (4, B) the lambda of u, i, z and j.
     """
     x_ui, x_uz, x_uj = np.einsum("bd,kbd->kb", p, q)
     losses, margins = bpr_forward(np.stack([x_ui - x_uz, x_uz - x_uj, x_ui - x_uj]))
