@@ -14,7 +14,11 @@ from rsgan_np.model.discriminator import Discriminator
 from rsgan_np.model.settings import FactorSettings
 
 # The lesson's example: the factors' scores, Bob's and Cat's features, and their items.
-X, F, LIKES = np.array([[1.0, 0, 1]]), np.array([[[1.0, 1], [1, 0]]]), np.eye(2, 3) + np.eye(2, 3, 1)
+X, F, LIKES = (
+    np.array([[1.0, 0, 1]]),
+    np.array([[[1.0, 1], [1, 0]]]),
+    np.eye(2, 3) + np.eye(2, 3, 1),
+)
 
 
 def elections(rng: np.random.Generator) -> list[tuple]:

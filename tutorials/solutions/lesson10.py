@@ -3,8 +3,8 @@
 import numpy as np
 
 
-def paired_interval(a, b, t):
-    d = a - b
+def paired_interval(first, second, t):
+    d = first - second
     variance = np.var(d, ddof=1)
     return d.mean(), t * np.sqrt(variance / len(d))
 

@@ -5,10 +5,10 @@ import numpy as np
 from rsgan_np.arrays import Array
 
 
-def paired_interval(a: Array, b: Array, t: float) -> tuple:
-    """10.1: a and b (N,) are two models' scores on the same cases, and t is Student's factor.
+def paired_interval(first: Array, second: Array, t: float) -> tuple:
+    """10.1: two models' scores on the same N users, each (N,), and Student's factor t.
 
-    Returns (mean, half): the mean gain of a on b, and half the width of its interval.
+    Returns (mean, half): the first's mean gain on the second, and half the width of its interval.
     """
     raise NotImplementedError
 
