@@ -91,7 +91,7 @@ def test_loads_with_no_flag(load, line, right):
             "--columns lists",
             "ann:Alien,Heat,Up bob:Heat,Jaws,Up cat:Alien,Up,Jaws",
         ),
-        ("wide.csv", "wide table", "--columns grid", "ann:Alien,Up bob:Heat,Up cat:Alien,Heat,Up"),
+        ("wide.csv", "is wide", "--columns grid", "ann:Alien,Up bob:Heat,Up cat:Alien,Heat,Up"),
         (
             f"{FRIENDS} f_adj.csv",
             "each line",
@@ -126,7 +126,7 @@ def test_asks_and_the_answer_settles_it(load, line, cause, answer, right):
     [
         ("r.jsonl", "is JSON"),
         ("mixed_separators.txt", "line 1: the file mixes separators"),
-        ("stray_quote.tsv", "line 2: an unclosed quote"),
+        ("stray_quote.tsv", "line 2: .* an unclosed quote"),
         ("no_user_column.csv", "which columns hold the user"),
         (f"{FRIENDS} f_list.csv", "a list of ids"),
         (f"{FRIENDS} f_case.csv", "letter case.*'Ann'.*'ann'"),

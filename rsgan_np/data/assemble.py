@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rsgan_np.arrays import Array, Sparse, binary, binary_matrix, keep_entries
-from rsgan_np.data.dataset import Dataset
+from rsgan_np.data.dataset import Dataset, plain
 from rsgan_np.data.likes import EVERY_PAIR, Rule, like_rule
 from rsgan_np.data.pairs import Pairs
 from rsgan_np.data.table import Column
@@ -71,6 +71,8 @@ def assemble(
         repeats = len(files[role]) - matrix.nnz
         report.append(f"{role}: {matrix.nnz:,} pairs; {repeats:,} more had been read before")
     links = binary_matrix([], [], (len(users), len(users)))
+    if friends is not None and not len(friends):
+        report.append(f"warning: {friends.source} has no links")
     if friends:
         _check_friends(friends, ratings, raters)
         links, lines, dropped = _link(friends, users, raters, undirected)
@@ -91,7 +93,7 @@ def assemble(
         known=known,
         user_ids=[*users],
         item_ids=[*items],
-        item_names=[(names or {}).get(item) or item for item in items],
+        item_names=[plain(names[item]) if names and item in names else item for item in items],
         report=(*report, *_look_alikes("user", users), *_look_alikes("item", items)),
         stars=keep_entries(holding(values.astype(np.float32)), rated) if rule.stars else None,
         times=None if untimed else holding(times),

@@ -10,21 +10,10 @@ from rsgan_np.data.dataset import plain
 from rsgan_np.data.table import NUMBER, Column, Table
 from rsgan_np.errors import InputError
 
-YES = {
-    "yes",
-    "y",
-    "true",
-    "t",
-    "up",
-    "like",
-    "liked",
-    "positive",
-    "accepted",
-    "confirmed",
-    "friend",
-}
-NO = {"no", "n", "false", "f", "down", "dislike", "disliked", "negative"}
-NO |= {"blocked", "pending", "declined", "rejected"}
+YES = {"yes", "y", "true", "t", "up", "like", "liked", "good", "positive"}
+YES |= {"accepted", "confirmed", "friend", "trust"}
+NO = {"no", "n", "false", "f", "down", "dislike", "disliked", "bad", "negative"}
+NO |= {"blocked", "block", "pending", "declined", "rejected", "foe", "distrust"}
 
 
 def refuse(table: Table, column: Column, wrong: list[bool] | Array, cause: str) -> None:

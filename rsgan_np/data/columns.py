@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from rsgan_np.data.cells import NO, is_verdict
-from rsgan_np.data.headings import FRIENDS, NAMES, Layout, says
+from rsgan_np.data.headings import FRIENDS, NAMES, RATINGS, Layout, family, says
 from rsgan_np.data.table import NUMBER, Table
 from rsgan_np.errors import InputError
 
@@ -33,6 +33,8 @@ def choose(table: Table, layout: Layout) -> Choice:
             raise table.ask(
                 f"several columns could be the {layout.role(n)}. Say {' or '.join(flags)}."
             )
+    if choice[:2] in ([0, None], [None, 1]) and 2 in choice[2:] and _are_ids(table, layout, [0, 1]):
+        choice[:2] = 0, 1  # the usual shape, with one unfamiliar heading
     if None in choice[:2]:
         return _by_position(table, layout, choice)
     if not told and layout.roles is not NAMES and choice[2] is None:
@@ -80,25 +82,38 @@ def _unnamed_value(table: Table, layout: Layout, choice: Choice) -> int | None:
     if layout.has_values is False or (layout.has_values and len(valued) == 1):
         return valued[0] if layout.has_values else None
     for k in spare:
-        cells = {cell.lower() for cell in table.sample(k)}
-        if _holds(table, k) == "small numbers" and len(cells) > 1:
-            may_say_no = layout.roles is not FRIENDS or any(cell[0] in "-0" for cell in cells)
-        else:
-            stars = any(re.match(r"[★⭐👎]|\d(\.5)? ?(stars?|/ ?(5|10))$", cell) for cell in cells)
-            may_say_no = stars or (len(cells) <= 10 and "m" not in cells and bool(cells & NO))
-        if may_say_no:
+        if _may_say_no(table, layout, choice, k):
             skip, use = (flag(table, layout, [*choice[:2], c, choice[3]]) for c in (None, k))
             raise table.ask(
-                f"is the column {table.heading(k)[:40]!r} a {layout.role(2)}? If not, and every "
+                f"is the column {table.heading(k)[:40]!r} the {layout.role(2)}? If not, and every "
                 f"row counts, say {skip}. If it is, and more is better, say {use}."
             )
     return None
 
 
+def _may_say_no(table: Table, layout: Layout, choice: Choice, k: int) -> bool:
+    cells = {cell.lower() for cell in table.sample(k)}
+    if _holds(table, k) == "small numbers":
+        return len(cells) > 1 and (layout.roles is RATINGS or any(c[0] in "-0" for c in cells))
+    if any(re.match(r"[★⭐👎]|not |\d(\.5)? ?(stars?|/ ?(5|10))$", cell) for cell in cells):
+        return len(cells) <= 20
+    if _holds(table, k) in ("numbers", "times") or says(table.heading(k), "source|device|gender"):
+        return False
+    # Any two words may be a yes and a no, unless they go with one of the ids, as a genre does.
+    column = table.column(k)
+    varies = (
+        len(np.unique(2 * ids.codes + column.codes)) > len(ids.texts)
+        for ids in (table.column(c) for c in choice[:2] if c is not None)
+    )
+    two_words = len(column.texts) == 2 and (all if layout.roles is RATINGS else any)(varies)
+    return two_words or (len(cells) <= 10 and bool(cells & NO))
+
+
 def _by_position(table: Table, layout: Layout, by_heading: Choice) -> Choice:
     """The usual shapes: two ids, then perhaps a value, then perhaps a time."""
-    unheaded = [k for k, cell in enumerate(table.header) if not cell]
-    filled = [k for k in range(min(table.width, 50)) if table.sample(k) and k not in unheaded]
+    filled = [k for k in range(min(table.width, 50)) if table.sample(k)]
+    if table.header[:1] == [""] and filled[2:] and _holds(table, 0) in VALUES:
+        filled.pop(0)  # the row numbers that pandas and R write
     if len(filled) < 2:
         needed = f"{layout.role(0)} and {layout.role(1)}"
         raise InputError(f"{table.source} has one column, and needs two: {needed}")
@@ -107,47 +122,56 @@ def _by_position(table: Table, layout: Layout, by_heading: Choice) -> Choice:
     for k, contents in zip(by_heading[2:], (VALUES, ("times",)), strict=False):
         fits = rest and (rest[0] == k or (k is None and _holds(table, rest[0]) in contents))
         choice.append(rest.pop(0) if fits else None)
-    if layout.roles is NAMES and not (by_heading[1] is None if table.header else table.spaced):
-        rest = []  # names are often followed by genres and the like
-    agrees = all(k in (None, placed) for k, placed in zip(by_heading, choice, strict=True))
-    dated = any(all(re.match(DATE, cell) for cell in table.sample(k)) for k in filled[:2])
-    numbered = layout.roles is not NAMES and filled[2:] and filled[0] not in _spare(table, [])
-    one_row_each = layout.roles is not NAMES and len(table.column(filled[0]).texts) == len(table)
-    listed = one_row_each and _may_be_lists(table, layout, choice)
-    if agrees and not (rest or dated or numbered or listed):
+    if layout.roles is NAMES:  # a name is often followed by genres and the like
+        in_words = not table.header and not table.spaced and _holds(table, filled[1]) == "words"
+        usual = not rest or in_words or by_heading[1] is not None
+    else:
+        usual = not rest and _are_ids(table, layout, filled) and not _may_be_wide(table, layout)
+    if usual and all(k in (None, placed) for k, placed in zip(by_heading, choice, strict=True)):
         return choice
-    raise _unusual_shape(table, layout, by_heading, filled if one_row_each else [])
+    raise _unusual_shape(table, layout, by_heading)
 
 
-def _unusual_shape(table: Table, layout: Layout, by_heading: Choice, wide: list[int]) -> InputError:
-    """`wide` has the filled columns if no user has a second row, as in a list or a grid."""
+def _are_ids(table: Table, layout: Layout, filled: list[int]) -> bool:
+    """Whether the first two of these columns could hold ids: not times, stars or row numbers."""
+    first, second = (table.sample(k) for k in filled[:2])
+    if table.header and table.width > 2 and says(table.heading(filled[0]), ROW_NUMBER):
+        return False
+    if _holds(table, filled[1]) == "small numbers":
+        shifted = filled[0] > 0 and not table.header  # the users' column may be the empty one
+        bits = filled[2:] and {*first, *second, *table.sample(filled[2])} == {"0", "1"}
+        return not (shifted or bits or any(re.fullmatch(r"\d[.,]5", cell) for cell in second))
+    timed = DATE + (r"|1\d{9}$" if layout.roles is RATINGS and not table.header else "")
+    return not all(re.match(DATE, c) for c in first) and not all(re.match(timed, c) for c in second)
+
+
+def _may_be_wide(table: Table, layout: Layout) -> bool:
+    """Whether `1 20 31` may be a user and two items, or `ann 5 1` her ratings of two."""
+    if table.from_python or layout.has_values is not None or not table.one_row_each():
+        return False
+    if table.header:
+        return _holds(table, 1) == "small numbers" and _holds(table, 0) not in VALUES
+    if len(table) < 3 or table.width != 3 or _holds(table, 2) == "times":
+        return False
+    whole = all(map(str.isdecimal, table.sample(1) + table.sample(2)))
+    return whole and max(map(int, table.sample(2))) > (1 if layout.roles is FRIENDS else 5)
+
+
+def _unusual_shape(table: Table, layout: Layout, by_heading: Choice) -> InputError:
     question = (
         f"which columns hold the {', '.join(layout.roles)}? Give their headings or numbers in that "
         f"order, with - for none, as in {flag(table, layout, _guess(table, by_heading))}."
     )
-    others, each = {_holds(table, k) for k in wide[1:]}, layout.role(1)
-    if others and not table.header and "times" not in others:
-        shape = f"each line is a user and their {each}s, say {layout.arg('columns', 'lists')}"
-    elif others and others <= {*VALUES}:
-        shape = (
-            f"this is a wide table, a column for each {each}, say {layout.arg('columns', 'grid')}"
-        )
-    else:
-        return table.ask(question)
-    return table.ask(f"if {shape}. If not, {question}")
-
-
-def _may_be_lists(table: Table, layout: Layout, choice: Choice) -> bool:
-    """Whether `1 20 31` may be a user and two items."""
-    if (
-        table.header
-        or table.from_python
-        or layout.has_values is not None
-        or choice[2:] != [2, None]
-    ):
-        return False
-    whole = len(table) > 2 and all(map(str.isdecimal, table.sample(1) + table.sample(2)))
-    return whole and max(map(int, table.sample(2))) > (1 if layout.roles is FRIENDS else 5)
+    if layout.roles is not NAMES and table.one_row_each():
+        others, each = {_holds(table, k) for k in _spare(table, [0])}, layout.role(1)
+        lists, grid = layout.arg("columns", "lists"), layout.arg("columns", "grid")
+        if table.header and others <= {*VALUES}:
+            question = (
+                f"if the table is wide, a column for each {each}, say {grid}. Else {question}"
+            )
+        elif len(set(map(family, table.header[1:]))) < 2 and "times" not in others:
+            question = f"if each line is a user and their {each}s, say {lists}. Else {question}"
+    return table.ask(question)
 
 
 def _guess(table: Table, by_heading: Choice) -> Choice:

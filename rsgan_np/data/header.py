@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rsgan_np.data.headings import Layout, says
+from rsgan_np.data.headings import FRIENDS, Layout, family, says
 from rsgan_np.data.table import NUMBER, Table
 
 TOP = 30  # the rows, comments aside, among which the data must begin
@@ -61,10 +61,10 @@ def _names_both(cells: list[str], layout: Layout) -> bool:
 
 
 def _is_data(rows: list[list[str]], layout: Layout) -> bool:
-    """Whether the first row has a known id, or one like another below, as user7 is like user12."""
+    """Whether the first row has a known id, or a cell of the same family as one below it."""
 
     def kinds(row: list[str]) -> set[tuple[int, str]]:
-        return {(k, re.sub(r"\d+", "0", cell[:100])) for k, cell in enumerate(row[:20]) if cell}
+        return {(k, family(cell)) for k, cell in enumerate(row[:20]) if cell}
 
     ours = kinds(rows[0])
     has_kin = any(ours & kinds(row) for row in rows[1:] if row != rows[0])
@@ -87,7 +87,11 @@ def _stands_out(table: Table, rows: list[list[str]], layout: Layout) -> bool:
     if len(filled) > 1 and filled == [str(k) for k in range(len(filled))] and len(below):
         ids = below.sample(0)  # pandas writes 0, 1, 2 above columns that have no names
         return bool(ids) and not (cells[0] and any(map(NUMBER.fullmatch, ids)))
-    if len(cells) < 2 or any(map(NUMBER.fullmatch, cells)) or _is_data(rows, layout):
+    if len(cells) < 2 or any(map(NUMBER.fullmatch, cells)):
+        return False
+    if not cells[0] and len(cells) > 2 and below.sample(0):  # the corner of a wide table
+        return True
+    if _is_data(rows, layout):
         return False
     familiar = [says(cell, "|".join(["name|id", *layout.roles.values()])) for cell in cells]
     if familiar[0] or sum(familiar) > 1:
@@ -97,13 +101,26 @@ def _stands_out(table: Table, rows: list[list[str]], layout: Layout) -> bool:
         column = below.sample(k)
         if len(column) >= (3 if k < 2 else 1) and all(map(NUMBER.fullmatch, column)):
             signs.append(f"{cell[:40]!r} is not a number, as the cells below it are")
-        elif len(column) >= 3 and any(all(map(has, column)) and not has(cell) for has in MARKS):
+        elif len(column) >= 3 and _is_unlike(cell, column):
             signs.append(f"{cell[:40]!r} is unlike the cells below it")
-    once = np.bincount(table.cells) == 1
-    alone = once[table.cells[table.starts]] & once[table.cells.take(table.starts + 1, mode="clip")]
-    if alone[0] and alone.mean() < 0.1:
-        signs.append("its ids occur in no other row")
+    if _is_alone(table, rows, layout):
+        signs.append("its ids occur nowhere else")
     if len(signs) == 1:
         yes, no = layout.arg("header", True), layout.arg("header", False)
         raise table.ask(f"{signs[0]}. If this row is a header, say {yes}; if it is data, {no}.", 0)
     return len(signs) > 1
+
+
+def _is_unlike(cell: str, column: list[str]) -> bool:
+    numbered_alike = len(set(map(family, column))) == 1 < len(set(column))
+    return numbered_alike or any(all(map(has, column)) and not has(cell) for has in MARKS)
+
+
+def _is_alone(table: Table, rows: list[list[str]], layout: Layout) -> bool:
+    """Whether nearly every row but the first has an id that occurs elsewhere."""
+    if layout.roles is FRIENDS:
+        alone = np.array([not any(cell in layout.known for cell in row) for row in rows])
+        return len(rows) > 2 and alone[1:].mean() < 0.1
+    once = np.bincount(table.cells) == 1
+    alone = once[table.cells[table.starts]] & once[table.cells.take(table.starts + 1, mode="clip")]
+    return len(table) > 6 and alone[0] and alone[1:].mean() < 0.1

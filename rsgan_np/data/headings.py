@@ -17,7 +17,7 @@ USER = f"({PERSON}|account|player){ID}|(u)id|(email)"
 ITEM = f"({THING}){ID}|(i)id|(title)"
 FOLLOWER = f"(?:user)?({FROM})(?:user|node)?{ID}|({PERSON}|friend|node|id)(?:id)?[1a](?:id)?"
 FOLLOWED = f"(?:user)?({TO})(?:user|node)?{ID}|({PERSON}|friend|node|id)(?:id)?[2b](?:id)?"
-STARS = f"(?:my|your|user|review|star|{THING})?(rating|star|score|grade)s?"
+STARS = f"(?:my|your|user|review|star|{THING})?(rating|star|score|grade|overall)s?"
 COUNTS = "(play|listen|click|view|purchase|visit|count|quantity|qty)s?(?:count)?"
 VALUE = "(?:is)?(liked?|vote|label|feedback|reaction|thumbs?|status|state|weight|value)"
 TIME = "(?:review|rating|event)?(timestamp|time|date|datetime|ts)|(created|updated|rated)(?:at)?"
@@ -54,6 +54,8 @@ class Layout(NamedTuple):
         patterns = [*self.roles.values()]
         if self.roles is FRIENDS and not _best(header, FOLLOWED) and _best(header, FOLLOWER):
             patterns[:2] = FOLLOWER, USER  # under `user, follower`, the user is the one followed
+        elif self.roles is FRIENDS and _best(header, USER) and _best(header, "(friend)[1a]"):
+            patterns[1] = "(friend)"  # `user, friend1, friend2` is a list
         found = [_best(header, pattern) for pattern in patterns]
         same = [k for k, cell in enumerate(header) if key(cell) == key(self.first_heading) != ""]
         return [same, *found[1:]] if same and same != found[1] else found
@@ -62,6 +64,11 @@ class Layout(NamedTuple):
 def key(heading: str) -> str:
     """`User ID`, `user_id:token` and `userId (text)` all give userid."""
     return re.sub(r"[(\[（:].*|[\W_]", "", heading[:100]).lower()
+
+
+def family(cell: str) -> str:
+    """The same for user7 and user12."""
+    return re.sub(r"\d+", "0", cell[:100])
 
 
 def says(heading: str, pattern: str) -> bool:

@@ -93,8 +93,9 @@ def _read_top(values: Array, scale: str | None, need_likes: bool) -> tuple[float
 
     tally = tally_of(ordered)
     top = _top(tally, scale)
-    past_five = int(np.sum(ordered > 5))
-    strays = max(1, past_five if 0 < past_five < rows / 5 else rows // 100)
+    past_five = values[values > 5]  # among stars, these may be slips or a code such as 99
+    most = rows / 3 if len(np.unique(past_five)) <= 3 else rows / 20
+    strays = max(1, len(past_five) if 0 < len(past_five) < most else rows // 100)
     fewer = [tally_of(ordered[:-strays]), *(tally - Counter([value]) for value in tally)]
     for rest in fewer if need_likes or high > 5 else []:
         other = _top(rest, scale)

@@ -93,7 +93,7 @@ def _are_lists(table: Table) -> bool:
     ):
         return False
     used = column_of(table.texts, table.cells[table.starts[0] :]).texts
-    return all(map(str.isdecimal, used)) and len(table.column(0).texts) == len(table)
+    return all(map(str.isdecimal, used)) and table.one_row_each()
 
 
 def _of_lists(table: Table, layout: Layout, grid: bool) -> Pairs:
@@ -126,7 +126,7 @@ def _check_widths(table: Table, layout: Layout, ends_in_id: bool) -> None:
     harmful = np.array([ends_in_id or bool(NUMBER.fullmatch(text)) for text in spare.texts], bool)
     for r in wide[harmful[spare.codes]][:1]:
         cause = f"{table.widths[r]} cells, not {table.width}. Quote a cell that holds the separator"
-        if layout.roles is not NAMES and len(table.column(0).texts) == len(table):
+        if layout.roles is not NAMES and len(table.header) < 3 and table.one_row_each():
             cause += (
                 f"; or, if each line is a user and a list, say {layout.arg('columns', 'lists')}"
             )
@@ -197,7 +197,9 @@ def _hold_lists(pairs: Pairs, layout: Layout) -> bool:
     seen = Counter(piece for pieces in lists for piece in pieces)
     ids = {piece for piece in seen if (seen[piece] > 1 if of_items else piece in layout.known)}
     listed = [
-        len(pieces) > 1 and 2 * len(pieces & ids) > len(pieces) and text not in layout.known
+        len(pieces) > 1
+        and text not in layout.known
+        and (2 * len(pieces & ids) >= len(pieces) or all(map(str.isdecimal, pieces)))
         for text, pieces in zip(texts, lists, strict=True)
     ]
     return 3 * sum(listed) >= len(texts)

@@ -79,6 +79,8 @@ def read_dataset(
         named = _read(names, "names", layout._replace(first_heading=rated.right_heading), encoding)
         titles = _titles(named, rated, items)
         notes = [*named.notes, f"names: {len(titles):,} of {len(items):,} items have one"]
+        if strangers := [item for item in named.left.texts if item not in items]:
+            notes[-1] += f"; {len(strangers):,} ids, such as {strangers[0][:40]!r}, match no item"
     data = assemble(
         Path(ratings).name if isinstance(ratings, str | PathLike) else "data",
         files,
@@ -136,7 +138,7 @@ def _laid_out_as(table: Table, ratings: Pairs, layout: Layout) -> bool:
     headed = any(all(layout.named(row)[:2]) for row in top)
     if ratings.table:
         return not headed and table.width == ratings.table.width
-    return not headed and (not ratings.lists or len(table.column(0).texts) == len(table))
+    return not headed and (not ratings.lists or table.one_row_each())
 
 
 def _listed(columns: Columns) -> list[str]:

@@ -175,7 +175,7 @@ def _rows(source: str, text: str, separator: str) -> Iterator[tuple[int, list[st
             for cells in reader:
                 line, done = done + 1, start + reader.line_num
                 if done > line and _alike(lines[line].split(separator), cells):
-                    raise InputError(f"{source}, line {line}: an unclosed quote hides other rows")
+                    raise InputError(f"{source}, line {line}: a line break or an unclosed quote")
                 yield line, [*map(str.strip, cells)]
         except csv.Error:  # spaces after a closing quote, or quotes as in `"Weird Al" Yankovic`
             cells = re.findall(
@@ -192,7 +192,7 @@ def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if re.fullmatch(r'"([^"]|"")*"', cell) else cell
 
 
-def _alike(row: list[str], other: list[str]) -> bool:
-    """Whether two rows have numbers in the same cells, and the same number of cells."""
-    kinds = ([bool(NUMBER.fullmatch(cell.strip())) for cell in cells] for cells in (row, other))
-    return next(kinds) == next(kinds)
+def _alike(line: list[str], row: list[str]) -> bool:
+    """Whether a line inside quotes is no prose, but has the shape of the row that it is in."""
+    numbers = [[bool(NUMBER.fullmatch(cell.strip())) for cell in cells] for cells in (line, row)]
+    return numbers[0] == numbers[1] and (any(numbers[0]) or all(c[:1] != " " for c in line))

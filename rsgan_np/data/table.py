@@ -85,6 +85,10 @@ class Table:
         rows = np.bincount(self.widths, minlength=3)[:1:-1]
         return len(self.header) or (len(rows) + 1 - int(rows.argmax()) if rows.any() else 1)
 
+    def one_row_each(self) -> bool:
+        """Whether no two rows begin alike, as when each is a user and all their items."""
+        return len(self.column(0).texts) == len(self)
+
     def where(self, r: int) -> str:
         return f"{self.source}, {'row' if self.typed else 'line'} {self.lines[r]}"
 
