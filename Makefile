@@ -30,10 +30,15 @@ site: .venv/with-site
 bench: .venv/with-bench
 	$(BIN)/python benchmarks/speed.py
 
+# On an older Python, pip would search in silence for many minutes.
+NEW_ENOUGH = -c 'import sys; sys.version_info >= (3, 11) or sys.exit("rsgan_np needs Python 3.11 or later, but %s is %s. $(1)" % (sys.executable, sys.version.split()[0]))'
+
 $(BIN)/python:
+	@$(PYTHON) $(call NEW_ENOUGH,Name a newer one: make demo PYTHON=python3.12)
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml setup.py $(wildcard kernels/*.pyx kernels/*.pxd kernels/*.h) | $(BIN)/python
+	@$(BIN)/python $(call NEW_ENOUGH,Delete .venv and name a newer one: make demo PYTHON=python3.12)
 	$(BIN)/python -m pip install --quiet --editable ".[test]"
 	touch $@
 

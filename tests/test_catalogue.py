@@ -88,7 +88,7 @@ def test_a_server_that_refuses_or_never_answers(site, monkeypatch, silent):
             port.listen()
         site.point_at(port.getsockname()[1])
         assert ("timed out" if silent else "refused") in failure(site)
-        assert bool(site.pauses) == silent  # with no connection at all, it fails at once
+        assert not site.pauses  # an address that gave no answer is not tried again
 
 
 def test_a_busy_server_is_tried_again(site):

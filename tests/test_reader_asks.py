@@ -84,17 +84,27 @@ def test_loads_with_no_flag(load, line, right):
         ("ts_then_rating.csv", "which columns", "--columns 1,2,4,3", "ann:y"),
         ("german.csv", "line 1: 'Nutzer'", "--header", "ann:Heat bob:Alien cat:Heat"),
         ("pandas_index_nonames.csv", "highest value is 9", "--max-rating 10", "4:7"),
-        ("adjacency_even.txt", "each line", "--columns lists", "0:11,12,13 1:11,14,15 2:11,15,16"),
+        (
+            "adjacency_even.txt",
+            "which columns",
+            "--columns lists",
+            "0:11,12,13 1:11,14,15 2:11,15,16",
+        ),
         (
             "basket.csv",
-            "each line",
+            "which columns",
             "--columns lists",
             "ann:Alien,Heat,Up bob:Heat,Jaws,Up cat:Alien,Up,Jaws",
         ),
-        ("wide.csv", "is wide", "--columns grid", "ann:Alien,Up bob:Heat,Up cat:Alien,Heat,Up"),
+        (
+            "wide.csv",
+            "which columns",
+            "--columns grid",
+            "ann:Alien,Up bob:Heat,Up cat:Alien,Heat,Up",
+        ),
         (
             f"{FRIENDS} f_adj.csv",
-            "each line",
+            "which columns",
             "--friend-columns lists",
             "ann:bob,cat bob:cat,dan cat:dan,ann",
         ),
@@ -115,9 +125,9 @@ def test_loads_with_no_flag(load, line, right):
 def test_asks_and_the_answer_settles_it(load, line, cause, answer, right):
     with pytest.raises(InputError, match=cause) as error:
         load(line)
-    question, rows = str(error.value).split("\nIt begins:\n")
+    rows, answers = str(error.value).split("\nIt begins:\n")[1].split("\nAnswer with:\n")
     last_cell = (CASES / line.split()[-1]).read_text().splitlines()[1].replace(",", " ").split()[-1]
-    assert answer in question and last_cell in rows
+    assert answer in [line.split("  ")[1] for line in answers.splitlines()] and last_cell in rows
     assert outcome(line, load(f"{line} {answer}")) == written(right)
 
 
@@ -194,7 +204,7 @@ def test_a_few_strays_are_asked_about_too():
 
 def test_damaged_files_give_a_dataset_or_an_input_error(read):
     rng, loaded = random.Random(0), 0
-    files = [path.read_bytes() for path in sorted(CASES.iterdir()) if path.suffix != ".mtx"]
+    files = [path.read_bytes() for path in sorted(CASES.iterdir())]
     pieces = [*(bytes([byte]) for byte in b',;\t \n\r"#%|:-.019e\xff\0'), b"", b"user", b"1e999"]
     options = [{}, {}, {"min_rating": 2}, {"values": "none"}, {"need_likes": False}]
     options += [{"columns": text} for text in ("lists", "grid", "2,1", "1,2,3,4")]

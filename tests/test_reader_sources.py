@@ -140,7 +140,7 @@ def test_doubtful_times_stop_only_a_load_that_needs_them(read, heading, first, s
     with pytest.raises(InputError, match=cause):
         read(text).need_times()
     rerated = text.replace("\nb,", "\na,")
-    with pytest.raises(InputError, match="two ratings.*columns='user,item,rating,-'"):
+    with pytest.raises(InputError, match="(?s)two ratings.*columns='user,item,rating,-'"):
         read(rerated)
     assert pairs(read(rerated, columns="user,item,rating,-")) == written("a:x")
 

@@ -139,16 +139,18 @@ def _rule(
         return rule
     negative = values.min() < 0
     pairs, own = max(valued, key=lambda each: -each[1].min() if negative else each[1].max())
-    advice = f"Give the lowest like with {arg('min_rating')}."
+    answers = {f"{arg('min_rating')} ...": "the lowest value that is a like"}
     if not negative:
         top = rule.top if rule.stars else 5
-        advice = (
-            f"If they are stars, give the top of their scale, as in {arg('max_rating', top)}: rows "
-            f"above it are left out. If they are counts, say {arg('values', 'counts')}; if they "
-            f"mean neither, {arg('values', 'none')}. Or give the lowest like, with "
-            f"{arg('min_rating')}."
-        )
-    raise pairs.ask(f"{rule.doubt}. {advice}", int(own.argmin() if negative else own.argmax()))
+        answers = {
+            arg(
+                "max_rating", top
+            ): f"stars out of {top:g} (or another top); leave out rows above it",
+            arg("values", "counts"): "counts; any above 0 is a like",
+            arg("values", "none"): "neither; every pair is a like",
+            **answers,
+        }
+    raise pairs.ask(rule.doubt, answers, int(own.argmin() if negative else own.argmax()))
 
 
 def _merge(
@@ -175,16 +177,14 @@ def _merge(
     rows = order[tied]
     preference = (-values[rows], -times[rows] if rule.stars else -values[rows])
     order[tied] = rows[np.lexsort((*preference, file[rows], place[rows]))]
-    same_file = repeat & (file[order] == np.roll(file[order], 1))
-    for row in (
-        order[same_file & (values[order] != np.roll(values[order], 1))] if rule.stars else ()
-    ):
-        if (pairs := parts[file[row]]).untimed and pairs.values is not None:
-            raise pairs.ask(
-                f"this pair has two ratings, and the latest cannot be told ({pairs.why_no_times}). "
-                f"To keep the highest, say {pairs.untimed}.",
-                int(row - np.argmax(file == file[row])),
-            )
+    if rule.stars:
+        same_file = repeat & (file[order] == np.roll(file[order], 1))
+        rerated = order[same_file & (values[order] != np.roll(values[order], 1))]
+        for k, pairs in enumerate(parts):
+            own = rerated[file[rerated] == k] - np.argmax(file == k)
+            if len(own) and pairs.untimed and pairs.values is not None:
+                question = f"which of this pair's two ratings is the latest? ({pairs.why_no_times})"
+                raise pairs.ask(question, {pairs.untimed: "keep the highest"}, int(own[0]))
     kept = order[~repeat]
     first_seen = np.fmin.reduceat(times[order], np.flatnonzero(~repeat))
     u, i = np.divmod(place[kept], len(items))

@@ -37,15 +37,15 @@ def is_verdict(text: str) -> bool:
     return text.lower() in YES or text.lower() in NO
 
 
-def numbers(table: Table, column: Column, role: str, otherwise: str) -> Array:
-    """Each row's value; yes is 1 and no is 0. `otherwise` says how to go on without them."""
+def numbers(table: Table, column: Column, role: str, answers: dict[str, str]) -> Array:
+    """Each row's value; yes is 1 and no is 0. `answers` say how to go on without them."""
     texts = column.texts
     refuse(table, column, texts == "", f"the {role} is missing")
     unreadable = [not NUMBER.fullmatch(text) for text in texts]
     if all(unreadable):
         for r in np.flatnonzero(~np.array([*map(is_verdict, texts)])[column.codes])[:1]:
             cause = f"the value {column.at(r)[:40]!r} is not a number, a yes or a no"
-            raise table.ask(f"{cause}. {otherwise}.", r)
+            raise table.ask(cause, answers, r)
         return np.array([text.lower() in YES for text in texts], float)[column.codes]
     refuse(table, column, unreadable, "the value {} is not a number")
     if not table.typed:  # a decimal comma is fine; what may be a thousands mark is not

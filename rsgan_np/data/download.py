@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rsgan_np.errors import InputError
 
-CONNECT_TIMEOUT = 2  # seconds; short, so that a computer that is offline says so soon
+CONNECT_TIMEOUT = 3.5  # seconds; short, so that a computer that is offline says so soon
 RETRIES = 2  # pooch waits 1 s and then 2 s
 
 
@@ -63,8 +63,8 @@ def fetch(archive: Archive) -> Path:
 def _download(archive: Archive) -> Path:
     """Try each address once, and then again, with pooch's retries, those that gave an answer."""
     import pooch
+    import requests
     from pooch.downloaders import DEFAULT_TIMEOUT
-    from requests import ConnectionError as Unreachable
 
     downloader = pooch.HTTPDownloader(progressbar=True, timeout=(CONNECT_TIMEOUT, DEFAULT_TIMEOUT))
     causes = {}
@@ -76,7 +76,7 @@ def _download(archive: Archive) -> Path:
             return Path(store.fetch(archive.name, downloader=downloader))
         except OSError as error:
             causes[url] = _cause(error)
-            if not retries and not isinstance(error, Unreachable):
+            if not retries and not isinstance(error, requests.ConnectionError | requests.Timeout):
                 tries.append((url, RETRIES))
         except ValueError:
             causes[url] = "the download is damaged: its sha256 is wrong"

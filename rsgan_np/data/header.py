@@ -87,7 +87,7 @@ def _stands_out(table: Table, rows: list[list[str]], layout: Layout) -> bool:
     if len(filled) > 1 and filled == [str(k) for k in range(len(filled))] and len(below):
         ids = below.sample(0)  # pandas writes 0, 1, 2 above columns that have no names
         return bool(ids) and not (cells[0] and any(map(NUMBER.fullmatch, ids)))
-    if len(cells) < 2 or any(map(NUMBER.fullmatch, cells)):
+    if len(cells) < 2 or any(NUMBER.fullmatch(cell) or len(cell) > 100 for cell in cells):
         return False
     if not cells[0] and len(cells) > 2 and below.sample(0):  # the corner of a wide table
         return True
@@ -106,8 +106,8 @@ def _stands_out(table: Table, rows: list[list[str]], layout: Layout) -> bool:
     if _is_alone(table, rows, layout):
         signs.append("its ids occur nowhere else")
     if len(signs) == 1:
-        yes, no = layout.arg("header", True), layout.arg("header", False)
-        raise table.ask(f"{signs[0]}. If this row is a header, say {yes}; if it is data, {no}.", 0)
+        answers = {layout.arg("header", True): "a header", layout.arg("header", False): "data"}
+        raise table.ask(f"{signs[0]}. Is this row a header, or data?", answers, 0)
     return len(signs) > 1
 
 

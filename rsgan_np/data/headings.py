@@ -51,7 +51,7 @@ class Layout(NamedTuple):
 
     def named(self, header: list[str]) -> list[list[int]]:
         """For each role, the columns whose headings name it best. Two or more are a tie."""
-        patterns = [*self.roles.values()]
+        header, patterns = header[:1000], [*self.roles.values()]
         if self.roles is FRIENDS and not _best(header, FOLLOWED) and _best(header, FOLLOWER):
             patterns[:2] = FOLLOWER, USER  # under `user, follower`, the user is the one followed
         elif self.roles is FRIENDS and _best(header, USER) and _best(header, "(friend)[1a]"):

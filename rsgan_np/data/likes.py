@@ -62,6 +62,8 @@ def like_rule(
         return Rule(min_rating, top * 2 / 5, unrated, top, words)
     cut = _lowest_like(top)
     words = f"{cut:g} or more of {top:g}" if stars else "any count above 0"
+    if top == 1 and np.isin(values, (0, 1)).all():
+        words = "a 1, or a yes,"
     words = f"{seen}; {words} is a like ({arg('min_rating')} sets the cut)"
     return Rule(cut, top * 2 / 5 if stars else -math.inf, unrated, top, words, doubt)
 

@@ -50,14 +50,14 @@ class Pairs:
             table=self.table and self.table.rows(keep),
         )
 
-    def ask(self, question: str, r: int) -> InputError:
+    def ask(self, question: str, answers: dict[str, str], r: int) -> InputError:
         """An error about the value of row `r`, which shows the first rows."""
         if self.table:
-            return self.table.ask(question, r)
+            return self.table.ask(question, answers, r)
         values = () if self.values is None else self.values[:4]
         rows = [(self.left.at(k), self.right.at(k), value) for k, value in enumerate(values)]
         place = f"{self.source}, at ({self.left.at(r)}, {self.right.at(r)})"
-        return table_of_objects(place, rows).ask(question)
+        return table_of_objects(place, rows).ask(question, answers)
 
 
 def pairs_in(table: Table, layout: Layout) -> Pairs:
@@ -76,8 +76,8 @@ def pairs_in(table: Table, layout: Layout) -> Pairs:
     pairs = _of_columns(table, layout, choice)
     if unasked and _hold_lists(pairs, layout):
         raise table.ask(
-            f"each {layout.role(1)} cell seems to be a list of ids. Write one pair on each line; "
-            f"or, if each cell is one id, say {flag(table, layout, choice)}."
+            f"each {layout.role(1)} cell seems to be a list of ids. Write one pair on each line",
+            {flag(table, layout, choice): "only if each cell is really one id"},
         )
     return _with_times(pairs, table, layout, choice) if layout.roles is RATINGS else pairs
 
@@ -111,7 +111,7 @@ def _of_lists(table: Table, layout: Layout, grid: bool) -> Pairs:
     pairs = Pairs(table.source, left, right, lists=not grid, notes=(note,))
     if not grid or not len(pairs):
         return pairs
-    values = cells.numbers(rows, others, layout.role(2), "A grid holds ratings or counts")
+    values = cells.numbers(rows, others, layout.role(2), {})
     pairs = replace(pairs, values=None if layout.has_values is False else values)
     return pairs.rows(values != 0)  # as in a matrix, a zero is no pair
 
@@ -127,10 +127,8 @@ def _check_widths(table: Table, layout: Layout, ends_in_id: bool) -> None:
     for r in wide[harmful[spare.codes]][:1]:
         cause = f"{table.widths[r]} cells, not {table.width}. Quote a cell that holds the separator"
         if layout.roles is not NAMES and len(table.header) < 3 and table.one_row_each():
-            cause += (
-                f"; or, if each line is a user and a list, say {layout.arg('columns', 'lists')}"
-            )
-            raise table.ask(cause + ".", r)
+            lists = {layout.arg("columns", "lists"): "each line is a user and their list"}
+            raise table.ask(cause, lists, r)
         raise InputError(f"{table.where(r)}: {cause}")
 
 
@@ -142,8 +140,7 @@ def _of_columns(table: Table, layout: Layout, choice: Choice) -> Pairs:
     if layout.has_values is False:
         used.pop(layout.role(2), None)
     a, b = [*used.values()][:2]
-    spare = (k for k in range(min(table.width, 50)) if k not in used.values() and table.sample(k))
-    unread = ", ".join(map(name, spare))
+    unread = ", ".join(name(k) for k in table.filled() if k not in used.values())
     note = (
         f"{Path(table.source).name}: data from {table.where(0).rpartition(', ')[2]}"
         f"{'' if table.header else ', no header'}; "
@@ -158,10 +155,10 @@ def _of_columns(table: Table, layout: Layout, choice: Choice) -> Pairs:
     if (c := used.get(layout.role(2))) is None:
         return pairs
     column, heading = table.column(c), table.heading(c)
-    otherwise = f"If every row counts, say {flag(table, layout, [a, b, None, choice[3]])}"
-    values = cells.numbers(table, column, layout.role(2), otherwise)
+    answers = {flag(table, layout, [a, b, None, choice[3]]): "every row counts"}
+    values = cells.numbers(table, column, layout.role(2), answers)
     if says(heading, "status|state") and not np.isin(values, (0, 1)).all():
-        raise table.ask(f"write the codes under {heading!r} as yes and no. {otherwise}.")
+        raise table.ask(f"write the codes under {heading!r} as yes and no", answers)
     scales = {
         "yes or no": cells.is_verdict(column.at(0)),
         "stars": says(heading, STARS),

@@ -17,6 +17,7 @@ from zipfile import ZipFile
 import numpy as np
 from scipy.sparse import coo_array, issparse
 
+from rsgan_np.arrays import checked_entries
 from rsgan_np.data.headings import Layout
 from rsgan_np.data.table import NUMBER, Table, as_text, table_of_objects, table_of_text
 from rsgan_np.errors import InputError, arg
@@ -49,8 +50,8 @@ def table_of_rows(rows: Any, name: str, layout: Layout) -> Table:
     only_bits = table.width > 2 and {*table.texts[:4]} <= {"", "0", "1", "True", "False"}
     if len(table) and (dense or only_bits) and not layout.columns:
         raise table.ask(
-            "is this a dense matrix, or rows of (id, id, value)? Wrap a dense matrix in "
-            f"csr_array. For rows, say {layout.arg('columns', '1,2,3')}."
+            "is this a dense matrix, or rows of ids? Wrap a dense matrix in csr_array",
+            {layout.arg("columns", "1,2,3"): "rows of (id, id, value)"},
         )
     return table
 
@@ -95,14 +96,15 @@ def _table(source: str, name: str, data: bytes, part: str, encoding: str) -> Tab
         arrays = loadmat(io.BytesIO(data))
         array = arrays[_one_of([name for name in arrays if name[0] != "_"], part, source)]
         if issparse(array):
-            return _entries(source, coo_array(array))
+            return _entries(source, array)
         if array.ndim != 2 or array.dtype.kind not in "iuf":
             raise InputError(f"{source} holds no matrix of numbers")
         return table_of_objects(source, map(np.ndarray.tolist, array), first=1)
     if suffix == ".mtx" or data.startswith(b"%%MatrixMarket"):
         from scipy.io import mmread
 
-        return _entries(source, coo_array(mmread(io.BytesIO(data + b"\n"))))
+        text = _decode(source, data, encoding) + "\n"  # SciPy's parser crashes on a NUL
+        return _entries(source, coo_array(mmread(io.StringIO(text))))
     if part:
         raise InputError(f"{source}: {name} is no folder, and no archive")
     text = _decode(source, data, encoding)
@@ -119,8 +121,9 @@ def _one_of(names: list[str], part: str, source: str) -> str:
     raise InputError(f"{source}: the file holds {names[:20]}.{example}")
 
 
-def _entries(source: str, matrix: coo_array) -> Table:
+def _entries(source: str, matrix: Any) -> Table:
     """A matrix's entries. Rows and columns count from 1, as they do in these formats."""
+    matrix = checked_entries(matrix, source)
     columns = [matrix.row + 1, matrix.col + 1] + [matrix.data] * bool((matrix.data != 1).any())
     rows = zip(*(column.tolist() for column in columns), strict=True)
     return replace(table_of_objects(source, rows, first=1), entries=True)

@@ -1,12 +1,11 @@
 """Rows of text cells: the one form that files, DataFrames and sequences of ids are brought to."""
 
 import re
-from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count
+from itertools import count, zip_longest
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -85,6 +84,10 @@ class Table:
         rows = np.bincount(self.widths, minlength=3)[:1:-1]
         return len(self.header) or (len(rows) + 1 - int(rows.argmax()) if rows.any() else 1)
 
+    def filled(self) -> list[int]:
+        """Those of the first 50 columns that are not empty."""
+        return [k for k in range(min(self.width, 50)) if self.sample(k)]
+
     def one_row_each(self) -> bool:
         """Whether no two rows begin alike, as when each is a user and all their items."""
         return len(self.column(0).texts) == len(self)
@@ -92,31 +95,42 @@ class Table:
     def where(self, r: int) -> str:
         return f"{self.source}, {'row' if self.typed else 'line'} {self.lines[r]}"
 
-    def ask(self, question: str, r: int | None = None) -> InputError:
-        """An error that says what is ambiguous, about row `r` if given, and shows the top rows."""
+    def ask(
+        self, question: str, answers: dict[str, str] | None = None, r: int | None = None
+    ) -> InputError:
+        """An error with the question, about row `r` if given, the top rows, and the answers.
+
+        `answers` has each argument that would settle the question, and what it means.
+        """
         rows = [self.header] * bool(self.header) + [self.row(k) for k in range(min(4, len(self)))]
-        width = min(12, max(map(len, rows), default=0))
-        rows = [[f"[{k + 1}]" for k in range(width)], *(row[:width] for row in rows)]
-        shown = [[repr(cell[:24])[1:-1] for cell in row] + [""] * width for row in rows]
-        sizes = [max(len(row[k]) for row in shown) for k in range(width)]
-        lines = ["  " + "  ".join(map(str.ljust, row, sizes)).rstrip() for row in shown]
-        place = self.source if r is None else self.where(r)
-        return InputError("\n".join([f"{place}: {question}", "It begins:", *lines]))
+        shown = [[repr(cell[:24])[1:-1] for cell in row[:12]] for row in rows]
+        numbers = [f"[{k + 1}]" for k in range(max(map(len, shown), default=0))]
+        lines = [f"{self.source if r is None else self.where(r)}: {question}", "It begins:"]
+        lines += _aligned([numbers, *shown])
+        if answers:
+            lines += ["Answer with:", *_aligned([*answers.items()][:8])]
+        return InputError("\n".join(lines))
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    sizes = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
+    return ["  " + "  ".join(map(str.ljust, row, sizes)).rstrip() for row in rows]
 
 
 def table_of_text(source: str, rows: Iterable[tuple[int, list[str]]]) -> Table:
     """A table of (line number, cells). Empty cells at the end of a row are dropped."""
     codes: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
-    cells, widths, lines = array("i"), array("i"), array("i")
+    cells: list[int] = []
+    code, widths, lines = codes.__getitem__, [], []
     for line, row in rows:
         while row and not row[-1]:
             row.pop()
         if row:
-            cells.extend(map(codes.__getitem__, row))
+            cells.extend(map(code, row))
             widths.append(len(row))
             lines.append(line)
-    sizes, texts = np.array(widths), np.array([*codes], object)
-    return Table(source, texts, np.array(cells), np.cumsum(sizes) - sizes, sizes, np.array(lines))
+    flat, sizes, numbers = (np.array(each, np.int32) for each in (cells, widths, lines))
+    return Table(source, np.array([*codes], object), flat, np.cumsum(sizes) - sizes, sizes, numbers)
 
 
 def table_of_objects(source: str, rows: Iterable[Iterable[Any]], first: int = 0) -> Table:
