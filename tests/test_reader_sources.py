@@ -84,6 +84,14 @@ def test_a_data_frame_is_the_same_table_in_a_file(read, text):
             as_dataset(missing.assign(item=missing["item"].where(frame.index != 1)))
 
 
+def test_a_pivoted_data_frame_is_a_grid():
+    wide = pytest.importorskip("pandas").DataFrame({"x": [5, 2], "y": [1, 4]})
+    wide = wide.set_axis(["a", "b"]).rename_axis("user")
+    with pytest.raises(InputError, match="columns='grid'"):
+        as_dataset(wide)
+    assert pairs(as_dataset(wide, columns="grid")) == written("a:x b:y")
+
+
 def test_matrices_of_counts_are_never_stars():
     rng = np.random.default_rng(0)
     u, i = np.divmod(np.r_[np.arange(200), [7] * 4], 20)

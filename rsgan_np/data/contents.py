@@ -49,11 +49,11 @@ def are_ids(table: Table, layout: Layout, filled: list[int]) -> bool:
 
 def may_be_wide(table: Table, layout: Layout) -> bool:
     """Whether `1 20 31` may be a user and two items, or `ann 5 1` her ratings of two."""
-    if table.from_python or layout.has_values is not None or not table.one_row_each():
+    if layout.has_values is not None or not table.one_row_each():
         return False
-    if table.header:
+    if table.header and not table.heading(1).isdigit():
         return holds(table, 1) == "small numbers" and holds(table, 0) not in VALUES
-    if len(table) < 3 or table.width != 3 or holds(table, 2) == "times":
+    if table.from_python or len(table) < 3 or table.width != 3 or holds(table, 2) == "times":
         return False
     whole = all(map(str.isdecimal, table.sample(1) + table.sample(2)))
     return whole and max(map(int, table.sample(2))) > (5 if layout.roles is RATINGS else 1)

@@ -141,7 +141,7 @@ def table_of_objects(source: str, rows: Iterable[Iterable[Any]], first: int = 0)
 
 def as_text(value: Any) -> str:
     """7.0 is 7, and every kind of missing value is the empty cell."""
-    if type(value) in (str, int):
+    if isinstance(value, (str, int)):
         return str(value)
     if isinstance(value, float | np.floating) and value.is_integer():
         return str(int(value))
