@@ -44,7 +44,9 @@ def run(tmp_path, monkeypatch, capsys):
             exec(compile(cell, "<cell>", "exec"), namespace)
         return capsys.readouterr().out
 
-    return run
+    yield run
+    for name in [name for name in sys.modules if re.fullmatch(r"lesson\d\d", name)]:
+        del sys.modules[name]
 
 
 START, IMPORTS, UNTOUCHED = (cell["source"] for cell in exercise_cells(2)[:3])
@@ -59,6 +61,12 @@ def test_a_cell_marks_itself_and_is_saved_for_later_lessons(run):
     saved = Path("my_exercises/lesson02.py").read_text("utf-8")
     assert "return -sigmoid(-x)" in saved and "answers.mark" not in saved
     assert all(f"def {name}(" in saved for name in [*stub_cells(2)][1:])
+
+
+def test_the_capstones_cells_find_the_earlier_answers(run):
+    start, imports, stage = (cell["source"] for cell in exercise_cells(12)[:3])
+    stage = stage.replace("raise NotImplementedError", "bpr_gradients(*range(6))")
+    assert "it needs bpr_gradients in lesson02.py" in run(start, imports, stage)
 
 
 def test_answers_from_an_editor_are_never_replaced(run):

@@ -19,7 +19,8 @@ GUARDS = {
     "slow": ("RUN_SLOW = False  # this cell takes minutes", "RUN_SLOW"),
 }
 IMAGE = re.compile(r"!\[[^]]*\]\(figures/([\w-]+)\.png\)")
-FOLD = re.compile(r"(<details>.*?</details>)|<details>\s*<summary>(.*?)</summary>|</details>", re.S)
+EMPTY_FOLD = re.compile(r"<details>\s*<summary>(.*?)</summary>\s*</details>")
+REOPENED = "<details><summary>The rest of it</summary>\n"
 ARCHIVE = "rsgan_np.zip"
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
@@ -55,9 +56,11 @@ def export(path: Path, folder: Path, back: str = "") -> Path:
     exercises = exercise_cells(int(path.name[:2]))
     for block in read(path):
         if block.runs:
+            prose += "</details>\n" * folded  # a fold cannot reach across cells
             cells += [markdown_cell(prose, drawn, path, back), lesson_cell(block, path, folded)]
             # A cell that may be skipped leaves its results in the text, where they always show.
-            prose = f"```text\n{block.output}```\n" if block.needs and block.output else ""
+            prose = f"\n```text\n{block.output}```\n" if block.needs and block.output else ""
+            prose = REOPENED * folded + prose
             drawn.add("" if block.needs else block.options.get("figure", ""))
         elif block.language == "math":
             prose += f"$$\n{block.text}$$\n"
@@ -91,8 +94,7 @@ def picture(name: str, path: Path) -> dict[str, str]:
 def markdown_cell(text: str, drawn: set[str], path: Path, back: str) -> dict[str, Any]:
     """Plain dollars for maths, figures attached unless a cell draws them, and working links."""
     text = re.sub(r"\$`(.+?)`\$", r"$\1$", text, flags=re.S)
-    # A fold cannot reach across cells: of one that holds a code cell, the summary alone stays.
-    text = re.sub(FOLD, lambda m: m[1] or (f"*{m[2]}*" if m[2] else ""), text)
+    text = EMPTY_FOLD.sub(lambda m: "" if m[0].startswith(REOPENED) else f"**{m[1]}:**", text)
     attached = {f"{name}.png": picture(name, path) for name in {*IMAGE.findall(text)} - drawn}
     text = IMAGE.sub(
         lambda m: "" if m[1] in drawn else m[0].replace("figures/", "attachment:"), text
@@ -116,8 +118,8 @@ def lesson_cell(block: Block, path: Path, folded: bool) -> dict[str, Any]:
         if "figure" in block.options:
             data = picture(block.options["figure"], path)
             outputs.append({"output_type": "display_data", "data": data, "metadata": {}})
-    hidden = {"jupyter": {"source_hidden": True}} if folded else {}
-    return code_cell(code) | {"outputs": outputs, "metadata": hidden}
+    hidden = {"source_hidden": True, "outputs_hidden": "figure" not in block.options}
+    return code_cell(code) | {"outputs": outputs, "metadata": {"jupyter": hidden} if folded else {}}
 
 
 def code_cell(code: str) -> dict[str, Any]:

@@ -120,10 +120,16 @@ def page(path: Path, waiting: list[Path]) -> str:
             if block.output:
                 text += f"\n```{{code-block}} text\n:class: output\n\n{block.output}```\n"
         else:
-            text += LINK.sub(link, re.sub(r"\$(`[^`\n]+`)\$", r"{math}\1", block.text))
+            text += LINK.sub(link, re.sub(r"\$(`[^`\n]+`)\$([.,:;?]?)", formula, block.text))
     if path in LESSONS.values():
         text = text.replace("\n", f"\n\n{download(path, '../', 'This lesson as a notebook')}\n", 1)
     return text
+
+
+def formula(found: re.Match) -> str:
+    """Inline maths, kept on one line with the punctuation that follows it."""
+    maths, mark = "{math}" + found[1], found[2]
+    return f'<span class="pre">{maths}{mark}</span>' if mark else maths
 
 
 def navigation(pages: list[Path]) -> str:
