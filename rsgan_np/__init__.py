@@ -19,8 +19,10 @@ from rsgan_np.data.reader import read_dataset
 from rsgan_np.data.splits import Split, split
 from rsgan_np.errors import InputError
 from rsgan_np.evaluation.comparison import compare
+from rsgan_np.evaluation.links import Links
 from rsgan_np.evaluation.metrics import evaluate
 from rsgan_np.evaluation.protocol import run_protocol
+from rsgan_np.evaluation.ratings import Ratings
 from rsgan_np.evaluation.tuning import tune
 from rsgan_np.evidence import friend_list, newcomer_list, similar_list, user_lists
 from rsgan_np.interface.idle import through_friends
@@ -34,6 +36,8 @@ from rsgan_np.model.settings import RSGANSettings
 from rsgan_np.registry import build_model
 from rsgan_np.serving.newcomers import recommend_newcomer
 from rsgan_np.serving.store import load, save
+from rsgan_np.tasks.links import LinkRSGAN
+from rsgan_np.tasks.ratings import RatingRSGAN
 
 __all__ = [
     "BPR",
@@ -51,6 +55,8 @@ __all__ = [
     "IRGAN",
     "InputError",
     "LinkVote",
+    "LinkRSGAN",
+    "Links",
     "NOT_NEGATIVE",
     "NeuMF",
     "NoLinks",
@@ -60,6 +66,8 @@ __all__ = [
     "RSGAN",
     "RSGANSettings",
     "RandomFriends",
+    "RatingRSGAN",
+    "Ratings",
     "Recommender",
     "SBPR",
     "SHARE",

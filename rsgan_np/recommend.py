@@ -11,6 +11,8 @@ from rsgan_np.files import atomic
 from rsgan_np.formats import WRITERS, visible
 from rsgan_np.interface.recommender import Recommender
 from rsgan_np.serving import store
+from rsgan_np.tasks.link_model import LinkModel, Suggestion
+from rsgan_np.tasks.rating_model import Prediction, RatingModel
 
 
 def parse(argv: list[str]) -> argparse.Namespace:
@@ -30,25 +32,46 @@ def parse(argv: list[str]) -> argparse.Namespace:
     add("--among", metavar="ITEM", help="recommend only these items", **several)
     add("-k", type=int, default=10, help="the length of each list (default: 10)")
 
+    add = parser.add_argument_group("for a run with --task links or --task ratings").add_argument
+    add("--suggest-friends", action="store_true", help="list people for the users to follow")
+    add("--predict", type=cli.path, metavar="FILE", help="the rating of each user, item in FILE")
+    add("--pair-columns", metavar="USER,ITEM", help="of --predict: headings or numbers")
+    add("--pair-header", action=argparse.BooleanOptionalAction, help="whether a header begins it")
+    add("--encoding", help="of --predict (default: UTF-8)")
+
     add = parser.add_argument_group("output").add_argument
-    add("--format", choices=WRITERS, help="default: table; with --out, csv or, for .json, json")
+    add(
+        "--format",
+        choices=WRITERS,
+        help="default: table; csv with --predict or --out; json for an --out in .json",
+    )
     add("--out", type=cli.path, metavar="FILE", help="write to a file, which Excel opens if CSV")
     add("--overwrite", action="store_true", help="replace the file --out if it exists")
 
     args = parser.parse_args(argv)
-    if args.show_friends and not (args.user or args.all):
-        raise InputError("--show-friends needs --user ID or --all")
-    if sum(map(bool, (args.user, args.all, args.likes + args.knows, args.similar))) != 1:
+    for name in "show_friends", "suggest_friends":
+        if getattr(args, name) and not (args.user or args.all):
+            raise InputError(f"{cli.flag(name)} needs --user ID or --all")
+    questions = args.user, args.all, args.likes + args.knows, args.similar, args.predict
+    if sum(map(bool, questions)) != 1:
         raise InputError(
-            "give one of: --user ID; --all; --similar ITEM; or, for a newcomer, --likes and/or "
-            "--knows"
+            "give one of: --user ID; --all; --similar ITEM; --predict FILE; or, for a newcomer, "
+            "--likes and/or --knows"
         )
-    if args.among and (args.show_friends or args.similar):
-        raise InputError("--among limits recommended items, not --show-friends or --similar")
+    if args.show_friends and args.suggest_friends:
+        raise InputError("give either --show-friends or --suggest-friends")
+    for name in "show_friends", "similar", "suggest_friends", "predict":
+        if args.among and getattr(args, name):
+            raise InputError(f"--among limits recommended items, not {cli.flag(name)}")
+    for name in "pair_columns", "pair_header", "encoding":
+        if getattr(args, name) is not None and not args.predict:
+            raise InputError(
+                f"{cli.flag(name)} says how to read --predict FILE, which is not given"
+            )
     if args.out:
         check_out(args.out, args.overwrite)
         args.format = args.format or ("json" if args.out.suffix.lower() == ".json" else "csv")
-    args.format = args.format or "table"
+    args.format = args.format or ("csv" if args.predict else "table")
     return args
 
 
@@ -61,9 +84,30 @@ def check_out(out: Path, overwrite: bool) -> None:
         raise InputError(f"{out} exists: choose another --out, or add --overwrite")
 
 
+def check_task(model: Recommender, args: argparse.Namespace) -> None:
+    """A run answers only the question that it was trained for."""
+    for task, kind, name in (
+        ("links", LinkModel, "suggest_friends"),
+        ("ratings", RatingModel, "predict"),
+    ):
+        if getattr(args, name) and not isinstance(model, kind):
+            raise InputError(f"{cli.flag(name)} needs a run that was trained with --task {task}")
+        if isinstance(model, kind) and not getattr(args, name):
+            raise InputError(
+                f"this run was trained with --task {task}: ask it with {cli.flag(name)}"
+            )
+
+
 def answer(model: Recommender, args: argparse.Namespace) -> evidence.Listing:
     users, among = model.data.user_ids if args.all else args.user, args.among or None
     votes = args.format != "csv"  # hundreds of shares do not belong in a spreadsheet's cell
+    if isinstance(model, LinkModel):
+        suggestions = model.suggestions(users, args.k)
+        return evidence.Listing(Suggestion._fields, lambda: suggestions)
+    if isinstance(model, RatingModel):
+        layout = {"columns": args.pair_columns, "header": args.pair_header, "prefix": "pair_"}
+        predictions = model.predict(args.predict, encoding=args.encoding or "utf-8-sig", **layout)
+        return evidence.Listing(Prediction._fields, lambda: predictions)
     if args.similar:
         return evidence.similar_list(model, args.similar, args.k)
     if args.likes or args.knows:
@@ -73,11 +117,12 @@ def answer(model: Recommender, args: argparse.Namespace) -> evidence.Listing:
     return evidence.user_lists(model, users, args.k, among, votes=votes)
 
 
-def warn_of_held_out(model: Recommender) -> None:
+def warn_of_held_out(model: Recommender, args: argparse.Namespace) -> None:
     liked = [pairs.nnz for part, pairs in model.held_out.items() if part != "other"]
     if count := sum(liked) + model.held_out_count:
+        pairs = "links" if args.suggest_friends else "ratings" if args.predict else "likes"
         print(
-            f"warning: this run left {count:,} of {count + model.data.likes.nnz:,} likes out of "
+            f"warning: this run left {count:,} of {count + model.data.likes.nnz:,} {pairs} out of "
             "training; for real use, train with --save all, or with --test-share 0 --refit",
             file=sys.stderr,
         )
@@ -104,8 +149,9 @@ def show(listing: evidence.Listing, form: str, out: Path | None) -> None:
 def main(argv: list[str]) -> None:
     args = parse(argv)
     model = store.load(args.run)
+    check_task(model, args)
     listing = answer(model, args)
-    warn_of_held_out(model)
+    warn_of_held_out(model, args)
     show(listing, args.format, args.out)
 
 

@@ -9,8 +9,13 @@ from rsgan_np.baselines.ease import EASE
 from rsgan_np.baselines.fixed_friends import ExplicitFriends, RandomFriends, SeededFriends
 from rsgan_np.baselines.ifbpr import IFBPR
 from rsgan_np.baselines.irgan import IRGAN
+from rsgan_np.baselines.links.adamic_adar import AdamicAdar
+from rsgan_np.baselines.links.cdae import CDAE
+from rsgan_np.baselines.links.deepwalk import DeepWalk
+from rsgan_np.baselines.links.line import LINE
 from rsgan_np.baselines.neumf import NeuMF
 from rsgan_np.baselines.popular import Popular
+from rsgan_np.baselines.ratings import MeanRating, RatingFactors, ResidualVote, SoRec, SoReg
 from rsgan_np.baselines.sbpr import SBPR
 from rsgan_np.baselines.seed_counts import SeedCounts
 from rsgan_np.baselines.tbpr import TBPR
@@ -18,6 +23,8 @@ from rsgan_np.data.dataset import unknown
 from rsgan_np.errors import InputError, arg
 from rsgan_np.interface.recommender import Recommender
 from rsgan_np.model.rsgan import RSGAN
+from rsgan_np.tasks.links import LinkRSGAN
+from rsgan_np.tasks.ratings import RatingRSGAN
 
 MODELS: dict[str, type[Recommender]] = {
     "rsgan": RSGAN,
@@ -55,6 +62,28 @@ VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 NAMES = (*MODELS, *VARIANTS)
 
+# The other two tasks: "task/name" -> the model, and any settings that make it this variant.
+_NO_VOTE = {"damping": 0.0, "candidates": 30}
+TASK_MODELS: dict[str, tuple[type[Recommender], dict[str, Any]]] = {
+    "links/adamic-adar": (AdamicAdar, {}),
+    "links/cdae": (CDAE, {}),
+    "links/deepwalk": (DeepWalk, {}),
+    "links/line": (LINE, {}),
+    "links/rsgan-game": (LinkRSGAN, {"epochs": 20}),
+    "links/rsgan": (LinkRSGAN, {}),
+    "ratings/mean": (MeanRating, {}),
+    "ratings/biases": (RatingFactors, {"factors": 0, "popularity": 0.0, "activity": 0.0}),
+    "ratings/factors": (RatingFactors, {}),
+    "ratings/soreg": (SoReg, {}),
+    "ratings/sorec": (SoRec, {}),
+    "ratings/vote": (ResidualVote, {}),
+    "ratings/rsgan-soreg": (RatingRSGAN, _NO_VOTE | {"soreg": 0.03}),
+    "ratings/rsgan-sorec": (RatingRSGAN, _NO_VOTE | {"sorec": 0.3}),
+    "ratings/rsgan": (RatingRSGAN, {}),
+}
+# Every class by the name that a saved file gives it.
+CLASSES = MODELS | {name: kind for name, (kind, settings) in TASK_MODELS.items() if not settings}
+
 # The models that are RSGAN's discriminator with one kind of friend or another, or none.
 _QUAD_MODELS = ["rsgan", "bpr-hard", "random-friends", "explicit-friends", "seeded-friends"]
 _QUAD_MODELS += ["rsgan-link-vote", "rsgan-no-links"]
@@ -80,6 +109,7 @@ OVERRIDES: dict[str, dict[str, dict[str, Any]]] = {
         "cfgan": {"zeros": 1000, "users": 3000},
     },
     "epinions": {
+        "links/cdae": {"hidden": 64, "pretrain_rate": 0.03, "pretrain_epochs": 36},
         **{name: {"penalty": 0.05} for name in _QUAD_MODELS},
         "bpr": {"epochs": 120, "penalty": 0.03},
         "sbpr": {"epochs": 60, "rate": 0.2, "penalty": 0.015},
@@ -99,10 +129,13 @@ def build_model(
     if name in VARIANTS:
         base, settings = VARIANTS[name]
         return build_model(base, dataset, **{"preset": preset} | settings | changes)
-    if name not in MODELS:
-        raise unknown("model", str(name), list(NAMES))
+    if name not in MODELS and name not in TASK_MODELS:
+        task, slash, own = str(name).rpartition("/")
+        others = [x.partition("/")[2] for x in TASK_MODELS if x.startswith(task + slash)]
+        raise unknown("model", own, others if slash and others else list(NAMES))
     if preset == "tuned":
-        return MODELS[name](**OVERRIDES.get(dataset or "", {}).get(name, {}) | changes)
+        kind, settings = TASK_MODELS.get(name) or (MODELS[name], {})
+        return kind(**settings | OVERRIDES.get(dataset or "", {}).get(name, {}) | changes)
     if name != "rsgan":
         raise InputError(f"{arg('preset', preset)} is for {arg('model', 'rsgan')}, not {name}")
     return RSGAN(preset, **changes)

@@ -103,7 +103,7 @@ def report(
 def main(argv: list[str]) -> int:
     args = parse(argv)
     runs.check_folder(args.out, overwrite=True)
-    data = load_data(args)
+    data = load_data(args, need_likes=args.studies != ["ratings"])
     print(*map(visible, (*data.report, str(data))), f"back end: {backend.NAME}", sep="\n")
     experiment = Experiment(data, args.out, args.seed, args.all_epochs, args.tune)
     usual = 1 if data.given else TOY_FOLDS if args.dataset == "toy" else FOLDS

@@ -18,7 +18,10 @@ from rsgan_np.data import splits
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.data_flags import add_data_flags, load_data
 from rsgan_np.errors import InputError
-from rsgan_np.evaluation.protocol import Result, Watcher, run_protocol, train_until
+from rsgan_np.evaluation.links import Links
+from rsgan_np.evaluation.protocol import Result, Watcher, train_until
+from rsgan_np.evaluation.ratings import Ratings
+from rsgan_np.evaluation.task import Task
 from rsgan_np.formats import visible
 from rsgan_np.interface.recommender import Progress, Recommender
 from rsgan_np.model.settings import PRESETS
@@ -26,15 +29,16 @@ from rsgan_np.registry import build_model
 from rsgan_np.serving import runs
 from rsgan_np.serving.painter import Painter
 
-BASELINE = "popular"  # measured beside every model
-COLUMNS = [f"{name}@{k}" for k in (10, 20) for name in ("precision", "recall", "ndcg")]
+TASKS = {"items": Task, "links": Links, "ratings": Ratings}
 
 
 def parse(argv: list[str]) -> tuple[argparse.Namespace, Recommender]:
     """The arguments, and the untrained model that they describe."""
     parser = cli.Parser("train", __doc__, add_help=False, usage="%(prog)s [DATASET] [options]")
     add = parser.add_argument
-    add("--model", choices=registry.NAMES, default="rsgan", help="default: rsgan")
+    add("--task", choices=TASKS, default="items", help="what to predict (default: items)")
+    task = TASKS[parser.parse_known_args(argv)[0].task]()  # this decides which models there are
+    add("--model", choices=task.names, default="rsgan", help="default: rsgan")
     add("--preset", choices=PRESETS, default="tuned", help="RSGAN's settings (default: tuned)")
     chosen = parser.parse_known_args(argv)[0]  # these two decide which settings there are
     add("-h", "--help", action="help", help="show this, with the settings of --model")
@@ -57,7 +61,7 @@ def parse(argv: list[str]) -> tuple[argparse.Namespace, Recommender]:
     add("--overwrite", action="store_true", help="replace an earlier run in --out")
 
     add = parser.add_argument_group(f"settings of {chosen.model}").add_argument
-    defaults = build_model(chosen.model, None, chosen.preset).settings
+    defaults = build_model(task.prefix + chosen.model, None, chosen.preset).settings
     for option in fields(defaults):
         default = getattr(defaults, option.name)
         shown = "from the data's shape" if default is None else default
@@ -72,7 +76,7 @@ def parse(argv: list[str]) -> tuple[argparse.Namespace, Recommender]:
         raise unexpected(extras, args)
     given = {option.name: getattr(args, option.name) for option in fields(defaults)}
     changes = {name: value for name, value in given.items() if value is not None}
-    return args, build_model(args.model, args.dataset, args.preset, **changes)
+    return args, build_model(task.prefix + args.model, args.dataset, args.preset, **changes)
 
 
 def unexpected(extras: list[str], args: argparse.Namespace) -> InputError:
@@ -109,27 +113,23 @@ def progress_bars() -> Iterator[Watcher]:
             bar.close()
 
 
-def table(rows: dict[str, dict[str, float]]) -> str:
+def table(rows: dict[str, dict[str, float]], columns: tuple[str, ...]) -> str:
     """One line for each model, one column for each metric."""
     width = max(16, *map(len, rows))
-    lines = ["test".ljust(width) + "".join(f"{metric:>14}" for metric in COLUMNS)]
+    lines = ["test".ljust(width) + "".join(f"{metric:>14}" for metric in columns)]
     for name, metrics in rows.items():
-        lines.append(name.ljust(width) + "".join(f"{metrics[x]:>14.4f}" for x in COLUMNS))
+        lines.append(name.ljust(width) + "".join(f"{metrics[x]:>14.4f}" for x in columns))
     return "\n".join(lines)
 
 
-def divide(data: Dataset, args: argparse.Namespace, seed: int) -> splits.Split:
-    """The split that the flags ask for."""
-    options = {name: getattr(args, name) for name in ("fold", "test_share", "last")}
-    return splits.split(data, args.split, seed=seed, **options)
-
-
-def model_to_save(result: Result, data: Dataset, args: argparse.Namespace) -> Recommender:
+def model_to_save(
+    result: Result, data: Dataset, task: Task, args: argparse.Namespace
+) -> Recommender:
     """Whoever brings their own files wants recommendations, and so a model that saw every pair."""
     everything = args.save == "all" if args.save else not (args.dataset or data.given)
     if not everything or not any(pairs.nnz for pairs in result.model.held_out.values()):
         return result.model
-    print(f"\ntraining again, on all {data.likes.nnz:,} likes")
+    print(f"\ntraining again, on all {data.likes.nnz:,} {task.pairs}")
     with progress_bars() as watch:
         return train_until(result.model, data, result.epoch, watch)
 
@@ -139,6 +139,7 @@ def record(result: Result, data: Dataset, args: argparse.Namespace, **more: Any)
     variant = registry.VARIANTS.get(args.model, ("", {}))[1]
     metrics = {
         "dataset": data.name,
+        "task": args.task,
         "model": args.model,
         "preset": variant.get("preset", args.preset),
         "split": args.split or ("given" if data.given else "random"),
@@ -154,12 +155,13 @@ def record(result: Result, data: Dataset, args: argparse.Namespace, **more: Any)
     return (json.dumps(metrics, indent=1) + "\n").encode()
 
 
-def next_command(out: Path, data: Dataset) -> str:
+def next_command(out: Path, data: Dataset, task: str) -> str:
     """A command to try. Its user is one whose id every shell and console takes as it is."""
     plain = (user for user in data.user_ids if user.isascii() and cli.quoted(user) == user)
     question = next((f"--user={user}" for user in plain), "--all -k 3")
+    asked = {"links": f"{question} --suggest-friends", "ratings": "--predict PAIRS_FILE"}
     folder = cli.quoted(str(out.absolute() if str(out).startswith("-") else out))
-    return f"python -m rsgan_np.recommend {folder} {question}"
+    return f"python -m rsgan_np.recommend {folder} {asked.get(task, question)}"
 
 
 @cli.command
@@ -167,35 +169,39 @@ def next_command(out: Path, data: Dataset) -> str:
 def main(argv: list[str]) -> None:
     args, model = parse(argv)
     runs.check_folder(args.out, args.overwrite)
-    label = args.model + (f" ({args.preset})" if args.model == "rsgan" else "")
+    task = TASKS[args.task]()
+    task.metrics, task.test_share = task.columns, args.test_share
+    label = args.model + (f" ({args.preset})" if task.prefix + args.model == "rsgan" else "")
     with Painter() as painter:
-        data = load_data(args)
-        split = divide(data, args, model.settings.seed)
+        given = load_data(args, task.need_likes)
+        split = task.split(given, args.fold, model.settings.seed, args.split, args.last)
+        data = task.view(given)
         sizes = {part: getattr(split, part).nnz for part in ("train", "validation", "test")}
-        print(*map(visible, (*data.report, str(data))), sep="\n")
+        print(*map(visible, (*given.report, str(given))), sep="\n")
         print("split:", ", ".join(f"{size:,} {part}" for part, size in sizes.items()))
         print(f"back end: {backend.NAME}")
 
         with progress_bars() as watch:
-            result = run_protocol(model, data, split, args.refit, watch)
+            result = task.run(model, data, split, args.refit, watch)
         painter.order(result.history, result.epoch, f"{label} on {visible(data.name)}")
-        baseline = run_protocol(build_model(BASELINE), data, split, args.refit).test
+        baseline = task.run(task.build(task.baseline, data), data, split, args.refit).test
         print(f"kept epoch {result.epoch}; trained in {result.seconds:.1f} s\n")
-        print(table({BASELINE: baseline, label: result.test}) if result.test else "no test pairs")
-        saved = model_to_save(result, data, args)
+        rows = {task.baseline: baseline, label: result.test}
+        print(table(rows, task.columns) if result.test else "no test pairs")
+        saved = model_to_save(result, data, task, args)
         curve = painter.collect()
 
     trained_on = saved.data.likes.nnz
-    more = {"pairs": sizes, "saved_model_pairs": trained_on, BASELINE: baseline}
+    more = {"pairs": sizes, "saved_model_pairs": trained_on, task.baseline: baseline}
     files = {"metrics.json": record(result, data, args, **more)}
     if curve:
         files["learning_curve.png"] = curve
     else:
         print("warning: no learning curve: check that matplotlib imports", file=sys.stderr)
-    name = f"{args.dataset or 'own'}-{args.model}"
+    name = f"{args.dataset or 'own'}-{task.prefix}{args.model}".replace("/", "-")
     out = runs.write_run(args.out, args.overwrite, name, saved, files)
-    print(f"\nthe saved model was trained on {trained_on:,} of {data.likes.nnz:,} likes")
-    print(visible(f"wrote {out}"), visible(f"try: {next_command(out, data)}"), sep="\n")
+    print(f"\nthe saved model was trained on {trained_on:,} of {data.likes.nnz:,} {task.pairs}")
+    print(visible(f"wrote {out}"), visible(f"try: {next_command(out, data, args.task)}"), sep="\n")
 
 
 if __name__ == "__main__":

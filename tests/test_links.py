@@ -1,32 +1,42 @@
 """The link task hides what it tests, and each link model finds structure that is known."""
 
+import csv
+import json
 from dataclasses import replace
-from math import log
+from functools import cache
+from math import log, log1p
 
 import numpy as np
 import pytest
 
+from rsgan_np import BPR, InputError, LinkRSGAN, Links, compare, evaluate, load, save, tune
+from rsgan_np import recommend as recommend_command
+from rsgan_np import train as train_command
 from rsgan_np.arrays import binary, binary_matrix, pairs_of
 from rsgan_np.baselines.links.adamic_adar import AdamicAdar
-from rsgan_np.baselines.links.rsgan import LinkRSGAN
-from rsgan_np.baselines.links.task import split_links, undirected, users_as_items
 from rsgan_np.data.toy import toy, toy_tastes
-from rsgan_np.experiments.models import LINK_BASELINES, build
+from rsgan_np.layers.gradcheck import numeric_gradient, relative_error
+from rsgan_np.tasks.link_model import undirected
+from rsgan_np.tasks.links import link_loss
+from rsgan_np.tasks.strangers import Strangers
 
 DATA = toy()
 USERS = np.arange(DATA.m, dtype=np.int32)
-MODELS = [*LINK_BASELINES, "rsgan-links"]
+QUICK = {"candidates": 50, "pretrain_epochs": 1}
+# Ann follows Bob and Cat, who both follow Dan. Eve follows Ann. Fay has no link.
+LIKES = [("ann", "x"), ("ann", "y"), ("dan", "y"), ("dan", "z"), ("fay", "z"), ("bob", "w")]
+LINKS = [("ann", "bob"), ("ann", "cat"), ("bob", "dan"), ("cat", "dan"), ("eve", "ann")]
 
 
-def trained(model, links, data=DATA):
-    list(model.train(replace(users_as_items(data), likes=links)))
-    return model
+@cache
+def club():
+    return LinkRSGAN().fit(LIKES, LINKS)
 
 
 def test_both_directions_are_held_out_together_and_the_folds_cover_every_link():
     rng = np.random.default_rng(0)
-    links = binary((rng.random((30, 30)) < 0.3) & ~np.eye(30, dtype=bool))  # some are one-way
-    splits = [split_links(links, fold) for fold in range(5)]
+    links = binary((rng.random((DATA.m, DATA.m)) < 0.1) & ~np.eye(DATA.m, dtype=bool))
+    splits = [Links().split(replace(DATA, links=links), fold, 3) for fold in range(5)]
     assert (sum(split.test for split in splits) != links).nnz == 0
     for split in splits:
         parts = split.train, split.validation, split.test
@@ -34,31 +44,121 @@ def test_both_directions_are_held_out_together_and_the_folds_cover_every_link():
         assert sum(undirected(part) for part in parts).max() == 1
 
 
-def test_seeds_and_walks_see_only_training_links():
-    train = split_links(DATA.links, 0).train
-    settings = {"pretrain_epochs": 2, "epochs": 2, "generator_start": 1, "seed_passes": 1}
-    scores = [
-        trained(LinkRSGAN(**settings), train, data).scores(USERS)
-        for data in (DATA, replace(DATA, links=train))
-    ]
-    np.testing.assert_array_equal(*scores)
+def test_nothing_of_the_held_out_links_reaches_the_model():
+    split = Links().split(DATA, 0, 0)
+    measured = Links().run(LinkRSGAN(**QUICK), DATA, split, refit=False)
+    alone = LinkRSGAN(**QUICK).fit(replace(DATA, links=split.train))
+    np.testing.assert_array_equal(measured.model.scores(USERS), alone.scores(USERS))
+    assert evaluate(measured.model)["ndcg@10"] == measured.test["ndcg@10"]
 
 
 def test_adamic_adar_on_paper():
     # Users 0 and 1 share user 2, who has two friends, and user 3, who has three.
     links = binary_matrix([0, 1, 0, 3, 4], [2, 2, 3, 1, 3], DATA.links.shape)
-    scores = trained(AdamicAdar(), links).scores(USERS[:1])[0, :5]
-    assert scores == pytest.approx([-np.inf, 1 / log(2) + 1 / log(3), 0, 0, 1 / log(3)])
+    scores = AdamicAdar().fit(replace(DATA, links=links)).scores(USERS[:1])[0, 1:6]
+    assert scores == pytest.approx([1 / log(2) + 1 / log(3), 0, 0, 1 / log(3), 0], abs=1e-3)
+    assert scores[1] > scores[4]  # a tie goes to the user with more followers
 
 
-@pytest.mark.parametrize("name", MODELS)
-def test_new_links_go_to_taste_mates_and_never_to_oneself(name):
+def test_features_on_paper():
+    R, links = club().item_likes, club().data.likes
+    community = Strangers(R, links, links)
+    ann, dan, eve = (club().data.user_index[name] for name in ("ann", "dan", "eve"))
+    people = community.people(np.array([ann], np.int32))
+    f = community.features(people, np.array([[dan, eve]], np.int32))[:, 0]
+    f = dict(zip(Strangers.FEATURES, f, strict=True))
+    through_two = log1p(3 * 2 / 3**0.5)  # Bob and Cat each have two links
+    assert f["friends in common"] == pytest.approx([through_two, 0])
+    assert f["followed by those followed"] == pytest.approx([through_two, 0])
+    assert f["follows the same people"].tolist() == [0, 0]
+    assert f["follows the user"].tolist() == [0, 1]
+    assert f["shared likes"][0] > 0 == f["shared likes"][1]
+
+
+def test_the_gradients_of_the_link_loss():
+    rng = np.random.default_rng(0)
+    weights = {"theta": rng.normal(size=4), "sharpness": np.array(0.3)}
+    unused = np.where(np.arange(6) < 5, 0, -np.inf) * np.ones((3, 1))
+    given = rng.normal(size=(4, 3, 6)), rng.normal(size=(3, 6)), np.eye(3, 6) / 2, unused
+    for name, by_user in link_loss(weights, *given)[1].items():
+        numeric = numeric_gradient(lambda: link_loss(weights, *given)[0], weights[name])
+        assert relative_error(by_user.sum(axis=0), numeric) < 1e-6
+
+
+def test_the_weights_learn_what_makes_links_here():
+    """Where links go to strangers in taste, shared likes must stop counting."""
+    shuffled = np.random.default_rng(0).permutation(DATA.m)
+    real, unrelated = (
+        LinkRSGAN(pretrain_epochs=1, held_back=0.3).fit(replace(DATA, likes=likes)).weights
+        for likes in (DATA.likes, binary(DATA.likes[shuffled]))
+    )
+    assert real["shared likes"] > 0.1 + abs(unrelated["shared likes"])
+    assert real["follows the user"] == pytest.approx(Strangers.FEATURES["follows the user"])
+
+
+@pytest.mark.parametrize("name", Links().names)
+def test_new_links_go_to_taste_mates_and_everyone_gets_a_full_list(name, tmp_path):
     taste, (u, v) = toy_tastes(), pairs_of(DATA.links)
     kept = (taste[u] == taste[v]) & (u != 0) & (v != 0)  # ten islands, and one hermit
     links = binary_matrix(u[kept], v[kept], DATA.links.shape)
-    model = trained(build(name, "toy"), links)
-    scores, top = model.scores(USERS), model.top_items(USERS, 5, links)
-    assert scores.dtype == np.float32
-    assert np.array_equal(~np.isfinite(scores), np.eye(DATA.m, dtype=bool))
-    assert not np.any(top == USERS[:, None])
+    model = Links().build(name, DATA).fresh(**{"epochs": 6} if name == "rsgan-game" else {})
+    top = model.fit(replace(DATA, links=links)).top_items(USERS, 5, links)
+    assert np.all((top >= 0) & (top != USERS[:, None]))
     assert np.mean(taste[top] == taste[:, None]) > 0.6  # chance gives 0.1
+    save(model, tmp_path)
+    everyone = load(tmp_path).suggest_friends("u0", 1000)
+    assert everyone == model.suggest_friends("u0", 1000) and len(everyone) == DATA.m - 1
+
+
+def test_a_user_with_no_link_is_offered_taste_mates():
+    u, v = pairs_of(DATA.links)
+    hermits, kept = USERS[::10], (u % 10 > 0) & (v % 10 > 0)
+    links = binary_matrix(u[kept], v[kept], DATA.links.shape)
+    top = LinkRSGAN().fit(replace(DATA, links=links)).top_items(hermits, 5, links)
+    assert np.mean(toy_tastes()[top] == toy_tastes()[hermits, None]) > 0.5  # chance gives 0.1
+
+
+def test_suggestions_are_people_not_yet_followed_with_the_reasons():
+    rows = {row.friend: row for row in club().suggest_friends("ann")}
+    assert rows.keys() == {"dan", "eve", "fay"} and rows["fay"].rank == 3
+    assert rows["dan"][-3:] == (False, ["bob", "cat"], ["y"])
+    assert rows["eve"][-3:] == (True, [], [])
+    assert [row.user for row in club().suggest_friends(["fay", "eve"], 1)] == ["fay", "eve"]
+
+
+def test_a_follower_is_not_ranked_when_measuring():
+    data = club().data
+    top = club().top_items(["ann"], 3, data.likes)[0]
+    assert top.tolist() == [data.user_index["dan"], data.user_index["fay"], -1]
+
+
+def test_compare_and_tune_take_the_task():
+    table = compare(["adamic-adar", LinkRSGAN(**QUICK)], DATA, folds=1, task=Links(), workers=1)
+    assert "LinkRSGAN" in str(table)
+    tuned = tune("deepwalk", DATA, space={"walks": [1, 3]}, task=Links(), workers=1)
+    assert tuned.settings == {"walks": 3}
+    with pytest.raises(InputError, match="BPR is not for this task"):
+        compare([BPR()], DATA, folds=1, task=Links(), workers=1)
+    with pytest.raises(InputError, match="no links"):
+        LinkRSGAN().fit(LIKES)
+
+
+def test_the_commands(tmp_path, capsys):
+    for name, rows in ("likes", LIKES), ("links", LINKS):
+        (tmp_path / name).write_text("".join(f"{a},{b}\n" for a, b in rows))
+    run, files = (
+        str(tmp_path / "run"),
+        [f"--ratings={tmp_path}/likes", f"--friends={tmp_path}/links"],
+    )
+    train_command.main([*files, "--task", "links", "--out", run])
+    assert "trained on 5 of 5 links" in capsys.readouterr().out
+    assert json.loads((tmp_path / "run" / "metrics.json").read_text())["task"] == "links"
+
+    recommend_command.main([run, "--all", "--suggest-friends", "--format", "csv"])
+    header, *rows = csv.reader(capsys.readouterr().out.splitlines())
+    assert header[:3] == ["user", "rank", "friend"] and len(rows) == 6 * 5 - len(LINKS)
+    assert ["bob | cat", "y"] in [row[-2:] for row in rows]
+    with pytest.raises(InputError, match="ask it with --suggest-friends"):
+        recommend_command.main([run, "--user", "ann"])
+    with pytest.raises(InputError, match="split at random"):
+        train_command.main([*files, "--task", "links", "--split", "time", "--out", run + "2"])

@@ -12,9 +12,9 @@ from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError
 
 
-def dataset_of(data: Any) -> Dataset:
+def dataset_of(data: Any, need_likes: bool = True) -> Dataset:
     """`as_dataset`, with a warning for whatever it leaves out of a table or a matrix."""
-    dataset = as_dataset(data)
+    dataset = as_dataset(data, need_likes=need_likes)
     for sentence in () if dataset is data else dataset.left_out:
         warnings.warn(sentence, stacklevel=3)
     return dataset

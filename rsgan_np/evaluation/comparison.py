@@ -180,7 +180,8 @@ def compare(
     Without `splits`, there are `folds` random folds (5 by default), unless `data` came with its
     own test pairs. `seeds` is a count or a list; without it each model keeps its own seed.
     """
-    data, task = dataset_of(data), (task or Task()).measuring(metrics)
+    task = (task or Task()).measuring(metrics)
+    data = task.view(dataset_of(data, task.need_likes))
     models = labelled(models, data, task)
     baseline = next(iter(models)) if baseline is None else label_of(baseline)
     if baseline not in models:

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 PANELS = {
     "Loss per sample": {"loss": "loss", "d_loss": "discriminator", "g_loss": "generator"},
     "Validation NDCG@10": {"validation_ndcg@10": "validation"},
+    "Validation RMSE": {"validation_rmse": "validation"},
     "Entropy of p(v|u), in nats": {"entropy": "generator"},
 }
 

@@ -67,14 +67,20 @@ def run_protocol(
         validation = measure(trained, split.validation, split.train, everyone, cutoffs)
     seen = split.train + split.validation
     test = measure(trained, split.test, seen, users_of(split.test), cutoffs)
-    trained.held_out = {
-        "validation": binary(split.validation > trained.data.likes),
-        "test": split.test,
-        "other": binary(data.known > trained.data.known + seen + split.test),
-    }
+    trained.held_out = left_out(trained, data, split)
     return Result(
         trained, epoch, history, validation.overall, test.overall, seconds, test.users, test.by_user
     )
+
+
+def left_out(trained: Recommender, data: Dataset, split: Split) -> dict[str, Sparse]:
+    """The pairs of `data` that the model was not given."""
+    parts = split.train + split.validation + split.test
+    return {
+        "validation": binary(split.validation > trained.data.likes),
+        "test": split.test,
+        "other": binary(data.known > trained.data.known + parts),
+    }
 
 
 def train_and_check(

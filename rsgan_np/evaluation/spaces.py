@@ -29,6 +29,11 @@ SPANS = {
     "generator_rate": 3,
     "corruption": 1.6,
     "fame": 4,
+    "user_penalty": 2,
+    "item_penalty": 2,
+    "damping": 4,
+    "soreg": 10,
+    "sorec": 10,
 }
 EASE_SPANS = {"penalty": 30}  # its only setting, and one whose best value varies widely
 

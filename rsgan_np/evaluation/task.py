@@ -8,9 +8,9 @@ from rsgan_np.data.dataset import Dataset, unknown
 from rsgan_np.data.splits import Split, split
 from rsgan_np.errors import InputError
 from rsgan_np.evaluation.metrics import METRICS
-from rsgan_np.evaluation.protocol import Result, run_protocol
+from rsgan_np.evaluation.protocol import Result, Watcher, run_protocol
 from rsgan_np.interface.recommender import Recommender
-from rsgan_np.registry import build_model
+from rsgan_np.registry import NAMES, TASK_MODELS, build_model
 
 
 class Task:
@@ -20,17 +20,54 @@ class Task:
     lower_is_better = False
     test_share = 0.2
 
+    prefix = ""  # of its models' names in the registry
+    kind: type = Recommender  # what its models must be
+    need_likes = True  # whether input with no likes is an error
+    # What `train` prints: these metrics, beside those of this model, and this word for the pairs.
+    columns = tuple(f"{name}@{k}" for k in (10, 20) for name in ("precision", "recall", "ndcg"))
+    baseline, pairs = "popular", "likes"
+
+    @property
+    def names(self) -> list[str]:
+        """Of its models."""
+        names = [name for name in TASK_MODELS if name.startswith(self.prefix)]
+        return [name.removeprefix(self.prefix) for name in names] if self.prefix else [*NAMES]
+
     def build(self, name: str, data: Dataset) -> Recommender:
         """The untrained model of this name."""
-        return build_model(name, data.name)
+        return build_model(self.prefix + name, data.name)
 
-    def split(self, data: Dataset, fold: int, seed: int) -> Split:
-        """One fold, or the split that came with the data."""
-        return split(data, fold=fold, test_share=self.test_share, seed=seed)
+    def view(self, data: Dataset) -> Dataset:
+        """The data with the pairs to be predicted as its likes. A view's view is the same."""
+        return data
 
-    def run(self, model: Recommender, data: Dataset, split: Split, refit: bool) -> Result:
+    def split(
+        self, data: Dataset, fold: int, seed: int, by: str | None = None, last: int = 1
+    ) -> Split:
+        """One fold, or the split that came with the data, or else one `by` times."""
+        return split(
+            self.view(data), by, fold=fold, test_share=self.test_share, last=last, seed=seed
+        )
+
+    def run(
+        self,
+        model: Recommender,
+        data: Dataset,
+        split: Split,
+        refit: bool,
+        watch: Watcher = lambda progress: None,
+    ) -> Result:
         """Train a copy of the model, and measure at least `metrics`."""
-        return run_protocol(model, data, split, refit, k=[*map(cutoff_of, self.metrics)])
+        cutoffs = [*map(cutoff_of, self.metrics)]
+        return run_protocol(self.checked(model), self.view(data), split, refit, watch, k=cutoffs)
+
+    def checked(self, model: Recommender) -> Recommender:
+        if not isinstance(model, self.kind):
+            raise InputError(
+                f"{type(model).__name__} is not for this task, whose models are: "
+                f"{', '.join(self.names)}"
+            )
+        return model
 
     def measuring(self, metrics: str | Iterable[str] | None) -> Self:
         """A copy of this task, with these metrics if any are given."""

@@ -43,7 +43,8 @@ def tune(
     `space` maps settings to lists of values, or labels to such spaces. `search` is "random",
     drawn with `seed`, or "grid". The split defaults to `split(data)`; its test pairs play no part.
     """
-    data, task = dataset_of(data), (task or Task()).measuring(metric)
+    task = (task or Task()).measuring(metric)
+    data = task.view(dataset_of(data, task.need_likes))
     named, split = labelled(models, data, task), task.split(data, 0, 0) if split is None else split
     if not isinstance(split, Split) or split.validation.nnz == 0:
         raise InputError("tune needs a split with validation pairs, as split(data) gives")

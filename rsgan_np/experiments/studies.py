@@ -4,16 +4,27 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.evaluation.plots import learning_curve
+from rsgan_np.evaluation.ratings import Ratings
 from rsgan_np.evaluation.tables import markdown_table
 from rsgan_np.experiments import figures, paper
 from rsgan_np.experiments.experiment import Experiment
 from rsgan_np.experiments.friends import TOP_FRIENDS, users_by_followers
 from rsgan_np.experiments.hardships import NEW_ITEMS
-from rsgan_np.experiments.models import LINK_BASELINES
 from rsgan_np.experiments.report import Section
-from rsgan_np.experiments.results import Folds, Job, Results, mean, share_of_way, shared, values
+from rsgan_np.experiments.results import (
+    Folds,
+    Job,
+    Results,
+    mean,
+    paired,
+    share_of_way,
+    shared,
+    values,
+)
 from rsgan_np.experiments.tables import (
     AT_10,
     AT_20,
@@ -26,6 +37,7 @@ from rsgan_np.experiments.tables import (
     group_table,
     heading,
     percent,
+    signed,
     spread,
 )
 from rsgan_np.experiments.trials import COLD, PERCENTS
@@ -53,7 +65,8 @@ UNRELIABLE = {
     "seeds": ("rsgan-frozen", "rsgan"),
 }
 VOTERS = ("rsgan-link-vote", "rsgan")
-LINKS = (*LINK_BASELINES, "rsgan-links")
+LINKS = ("adamic-adar", "cdae", "deepwalk", "line", "rsgan-game", "rsgan-links")
+RATINGS = tuple(Ratings().names)
 
 
 def ranking(results: Results, experiment: Experiment) -> Iterator[str]:
@@ -188,6 +201,25 @@ def links(results: Results, experiment: Experiment) -> Iterator[str]:
     yield accuracy(results.rows("links", LINKS), AT_10, published)
 
 
+def ratings_table(results: Results) -> str:
+    """Each difference is the row less `factors`, so a gain from friends is below zero."""
+    rows, lines = results.rows("ratings", RATINGS), []
+    for model, folds in rows.items():
+        row, base = shared(folds, rows.get("factors", {}))
+        gain = NOTHING if model == "factors" or not row else signed(paired(row, base, "rmse"))
+        seconds = f"{np.mean(values(folds, 'cpu_seconds')):.1f}"
+        lines.append([model, len(folds), cell(folds, "rmse"), cell(folds, "mae"), gain, seconds])
+    return markdown_table(
+        ["Model", "Folds", "RMSE", "MAE", "RMSE less that of factors", "CPU s"], lines
+    )
+
+
+def ratings(results: Results, experiment: Experiment) -> Iterator[str]:
+    yield "## Rating prediction"
+    yield "Lower is better. `factors` has no friends, and each `rsgan` row has generated ones."
+    yield ratings_table(results)
+
+
 def jobs(trials: Iterable[str], models: Collection[str]) -> list[Job]:
     return [Job(trial, model) for trial in trials for model in models]
 
@@ -212,6 +244,7 @@ STUDIES = {
     "ranking": Study(jobs(["items"], RANKING), ranking),
     "new-users": Study(jobs(["new-users"], NEW_USERS), new_users),
     "links": Study(jobs(["links"], LINKS), links, needs="links"),
+    "ratings": Study(jobs(["ratings"], RATINGS), ratings, needs="stars"),
     "ablation": Study(jobs(["items"], [*ABLATION, *FIXED_FRIENDS]), ablation),
     **{
         f"unreliable-{what}": Study(
@@ -233,7 +266,10 @@ MODELS = tuple(dict.fromkeys(job.model for study in STUDIES.values() for job in 
 def plan(studies: Iterable[str], models: Collection[str], folds: int) -> list[Job]:
     """Fold by fold, so that an interrupted run leaves whole tables."""
     rows = dict.fromkeys(job for name in studies for job in STUDIES[name].jobs)
-    return [job._replace(fold=fold) for fold in range(folds) for job in rows if job.model in models]
+    chosen = [
+        job for job in rows if {job.model, job.model.replace("rsgan-links", "rsgan")} & {*models}
+    ]
+    return [job._replace(fold=fold) for fold in range(folds) for job in chosen]
 
 
 def sections(studies: Collection[str], results: Results) -> list[Section]:

@@ -9,9 +9,10 @@ import numpy as np
 from rsgan_np.arrays import Array, keep_entries, row_sizes
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.splits import Split, split
+from rsgan_np.evaluation.links import Links
+from rsgan_np.evaluation.ratings import Ratings
 from rsgan_np.evaluation.task import Task
 from rsgan_np.experiments import hardships
-from rsgan_np.experiments.models import Links
 from rsgan_np.interface.recommender import Recommender
 
 FOLDS = 5
@@ -43,6 +44,13 @@ class RandomSeeds(Items):
         own = super().build(name, data).requested
         settings = {option.name: getattr(own, option.name) for option in fields(own)}
         return hardships.MisledRSGAN(**settings, random_seeds=self.share)
+
+
+class TableIII(Links):
+    """In the report, RSGAN's link model is `rsgan-links`, to tell it from that of Table II."""
+
+    def build(self, name: str, data: Dataset) -> Recommender:
+        return super().build(name.removesuffix("-links"), data)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +93,9 @@ def random_seeds(share: float, trial: Trial) -> Trial:
 
 
 def other_task(task: Task, trial: Trial) -> Trial:
-    return replace(trial, task=task, split=task.split(trial.data, trial.fold, trial.seed))
+    data = task.view(trial.data)
+    fold = 0 if data.given else trial.fold
+    return replace(trial, task=task, split=task.split(data, fold, trial.seed))
 
 
 # Each one takes the plain trial of a fold, and changes it.
@@ -95,5 +105,6 @@ TRIALS: dict[str, Callable[[Trial], Trial]] = {
     "added-links": added_links,
     **{f"random-links-{x}": partial(random_links, x / 100) for x in PERCENTS},
     **{f"random-seeds-{x}": partial(random_seeds, x / 100) for x in PERCENTS},
-    "links": partial(other_task, Links()),
+    "links": partial(other_task, TableIII()),
+    "ratings": partial(other_task, Ratings()),
 }

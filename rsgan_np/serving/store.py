@@ -20,7 +20,7 @@ from rsgan_np.files import atomic
 from rsgan_np.interface.checks import require_model
 from rsgan_np.interface.recommender import Recommender
 from rsgan_np.model.generator import Generator
-from rsgan_np.registry import MODELS
+from rsgan_np.registry import CLASSES
 from rsgan_np.serving import format1
 from rsgan_np.serving.packing import MissingClass, Packer, class_name, find_class
 from rsgan_np.serving.soundness import (
@@ -102,7 +102,7 @@ def file_at(path: str | Path) -> Path:
 
 def describe(model: Recommender, packer: Packer) -> Header:
     """The header. The arrays that it refers to are left in `packer`."""
-    names = {kind: name for name, kind in MODELS.items()}
+    names = {kind: name for name, kind in CLASSES.items()}
     apart = "requested", "settings", "data", "fitted"
     return {
         "format": FORMAT,
@@ -144,7 +144,7 @@ def restore(header: Header, arrays: Params, kind: type[Recommender] | None) -> R
     else:
         model.data = sound_data(Dataset(**packer.unpack_all(header["data"])))
     if news := values.keys() - {option.name for option in fields(model.Settings)}:
-        if header["model"] in MODELS:
+        if header["model"] in CLASSES:
             raise NewerFile(f"it has the setting {min(news)!r}")
         raise ValueError(f"{type(model).__name__} has no setting {min(news)!r}")
     model.settings = model.Settings(**values).resolved(model.data)
@@ -164,9 +164,9 @@ def restore(header: Header, arrays: Params, kind: type[Recommender] | None) -> R
 def class_of(name: str) -> type[Recommender]:
     if ":" in name:
         return find_class((Recommender,), name)
-    if name not in MODELS:
+    if name not in CLASSES:
         raise NewerFile(f"it has the model {name!r}")
-    return MODELS[name]
+    return CLASSES[name]
 
 
 def untrained(kind: type[Recommender]) -> Recommender:

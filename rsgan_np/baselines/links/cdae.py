@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from rsgan_np.arrays import Array
-from rsgan_np.baselines.links.task import without_selves
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.interface.recommender import Progress, Recommender
+from rsgan_np.interface.recommender import Progress
 from rsgan_np.interface.settings import NOT_NEGATIVE, SHARE, BaseSettings, setting
 from rsgan_np.layers.cdae import cdae_forward, cdae_init
 from rsgan_np.model.pretraining import pretrain, zeros_to_count
+from rsgan_np.tasks.link_model import LinkModel
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class CDAESettings(BaseSettings):
     )
 
 
-class CDAE(Recommender):
+class CDAE(LinkModel):
     Settings = CDAESettings
 
     def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
@@ -47,4 +47,4 @@ class CDAE(Recommender):
             yield Progress("train", epoch, s.pretrain_epochs, {"loss": loss})
 
     def scores(self, users: Array) -> Array:
-        return without_selves(cdae_forward(self.params, self.data.likes[users], users)[0], users)
+        return cdae_forward(self.params, self.data.likes[users], users)[0]

@@ -7,11 +7,11 @@ import numpy as np
 
 from rsgan_np import backend
 from rsgan_np.baselines.links.embedding import Embedding, EmbeddingSettings
-from rsgan_np.baselines.links.task import undirected
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import Progress
 from rsgan_np.interface.settings import setting
 from rsgan_np.model.seeds import embed
+from rsgan_np.tasks.link_model import undirected
 
 
 @dataclass(frozen=True)

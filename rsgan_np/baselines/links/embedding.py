@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rsgan_np.arrays import Array
-from rsgan_np.baselines.links.task import without_selves
-from rsgan_np.interface.recommender import Recommender
 from rsgan_np.interface.settings import NOT_NEGATIVE, BaseSettings, setting
+from rsgan_np.tasks.link_model import LinkModel
 
 
 @dataclass(frozen=True)
@@ -16,9 +15,9 @@ class EmbeddingSettings(BaseSettings):
     fame: float = setting(0.1, "weight of log(1 + followers) in a score", NOT_NEGATIVE)
 
 
-class Embedding(Recommender):
+class Embedding(LinkModel):
     """Unit vectors forget how many followers a user has, so the score adds that to the cosine."""
 
     def scores(self, users: Array) -> Array:
         Z, followers = self.params["Z"], self.data.likes.sum(axis=0)
-        return without_selves(Z[users] @ Z.T + self.settings.fame * np.log1p(followers), users)
+        return Z[users] @ Z.T + self.settings.fame * np.log1p(followers)

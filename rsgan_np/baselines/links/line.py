@@ -8,10 +8,10 @@ import numpy as np
 from rsgan_np import backend
 from rsgan_np.arrays import pairs_of, row_sizes
 from rsgan_np.baselines.links.embedding import Embedding, EmbeddingSettings
-from rsgan_np.baselines.links.task import undirected
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import Progress
 from rsgan_np.interface.settings import NOT_NEGATIVE, setting
+from rsgan_np.tasks.link_model import undirected
 
 
 @dataclass(frozen=True)
