@@ -155,7 +155,7 @@ def record(result: Result, data: Dataset, args: argparse.Namespace, **more: Any)
     return (json.dumps(metrics, indent=1) + "\n").encode()
 
 
-def next_command(out: Path, data: Dataset, task: str) -> str:
+def next_command(out: Path, data: Dataset, task: str = "items") -> str:
     """A command to try. Its user is one whose id every shell and console takes as it is."""
     plain = (user for user in data.user_ids if user.isascii() and cli.quoted(user) == user)
     question = next((f"--user={user}" for user in plain), "--all -k 3")
@@ -177,7 +177,7 @@ def main(argv: list[str]) -> None:
         split = task.split(given, args.fold, model.settings.seed, args.split, args.last)
         data = task.view(given)
         sizes = {part: getattr(split, part).nnz for part in ("train", "validation", "test")}
-        print(*map(visible, (*given.report, str(given))), sep="\n")
+        print(*map(visible, (*data.report, str(given))), sep="\n")
         print("split:", ", ".join(f"{size:,} {part}" for part, size in sizes.items()))
         print(f"back end: {backend.NAME}")
 

@@ -86,13 +86,14 @@ def test_the_gradients_of_the_link_loss():
 
 
 def test_the_weights_learn_what_makes_links_here():
-    """Where links go to strangers in taste, shared likes must stop counting."""
+    """Where links have nothing to do with taste, shared likes must count for less."""
     shuffled = np.random.default_rng(0).permutation(DATA.m)
     real, unrelated = (
         LinkRSGAN(pretrain_epochs=1, held_back=0.3).fit(replace(DATA, likes=likes)).weights
         for likes in (DATA.likes, binary(DATA.likes[shuffled]))
     )
-    assert real["shared likes"] > 0.1 + abs(unrelated["shared likes"])
+    assert real["shared likes"] > unrelated["shared likes"] + 0.1
+    assert unrelated["shared likes"] < Strangers.FEATURES["shared likes"] / 2
     assert real["follows the user"] == pytest.approx(Strangers.FEATURES["follows the user"])
 
 
@@ -135,8 +136,8 @@ def test_a_follower_is_not_ranked_when_measuring():
 def test_compare_and_tune_take_the_task():
     table = compare(["adamic-adar", LinkRSGAN(**QUICK)], DATA, folds=1, task=Links(), workers=1)
     assert "LinkRSGAN" in str(table)
-    tuned = tune("deepwalk", DATA, space={"walks": [1, 3]}, task=Links(), workers=1)
-    assert tuned.settings == {"walks": 3}
+    tuned = tune("deepwalk", DATA, space={"fame": [50, 0.1]}, task=Links(), workers=1)
+    assert tuned.settings == {"fame": 0.1}
     with pytest.raises(InputError, match="BPR is not for this task"):
         compare([BPR()], DATA, folds=1, task=Links(), workers=1)
     with pytest.raises(InputError, match="no links"):

@@ -83,14 +83,10 @@ def test_the_penalty_of_the_biases_is_noise_over_signal():
 
 
 def test_every_model_finds_the_structure_that_it_can():
-    models = {name: TASK.build(name, world()[2]) for name in TASK.names}
-    split = TASK.split(world()[2], 0, 0)
-    rmse = {
-        name: TASK.run(
-            model.fresh(**{"epochs": 30} if "rsgan" in name else {}), world()[2], split, False
-        ).test["rmse"]
-        for name, model in models.items()
-    }
+    data, rmse = world()[2], {}
+    for name in TASK.names:
+        result = TASK.run(TASK.build(name, data), data, TASK.split(data, 0, 0), refit=False)
+        rmse[name] = result.test["rmse"]
     assert rmse.pop("mean") > rmse.pop("biases") > 0.9 and max(rmse.values()) < 0.7
 
 
@@ -136,8 +132,9 @@ def test_predictions_keep_to_the_scale_mark_the_unknown_and_survive_saving(tmp_p
     predicted = model.predict(pairs)
     assert [row[:2] for row in predicted] == pairs
     assert [row.unknown for row in predicted] == ["", "user", "item", "user and item", "user"]
-    for row, own in zip(predicted[1:4], (lambda u, i: i == "i0", lambda u, i: u == "u0", max)):
-        assert row.rating == pytest.approx(np.mean([x for u, i, x in rows if own(u, i)]), abs=0.4)
+    of_item, of_user = [x for _, i, x in rows if i == "i0"], [x for u, _, x in rows if u == "u0"]
+    means = [np.mean(stars) for stars in (of_item, of_user, [row[2] for row in rows])]
+    assert [row.rating for row in predicted[1:4]] == pytest.approx(means, abs=0.4)
     save(model, tmp_path)
     assert load(tmp_path).predict(pairs) == predicted
     model.params["P"] *= 100

@@ -62,8 +62,8 @@ def assemble(
         f"{np.sum(~liked):,} dropped as too low, {liked.sum():,} likes",
         f"like rule: {rule.words}",
     ]
-    if not liked.all():
-        left_out.append(f"{np.sum(~liked):,} of {known.nnz:,} pairs are not likes: {rule.words}")
+    if unused := np.sum(~liked if need_likes else ~liked & ~rated):
+        left_out.append(f"{unused:,} of {known.nnz:,} pairs are not likes: {rule.words}")
     given = {role: keep_entries(known, file == k) for k, role in enumerate(files) if k}
     for role, matrix in given.items():
         if not matrix.nnz:

@@ -32,7 +32,16 @@ def users_as_items(data: Dataset) -> LinkData:
     nothing, users = binary_matrix([], [], (data.m, data.m)), data.user_ids
     known, ratings = binary(data.links + identity(data.m)), replace(data, links=nothing)
     return LinkData(
-        data.name, data.links, nothing, nothing, known, users, users, users, ratings=ratings
+        data.name,
+        data.links,
+        nothing,
+        nothing,
+        known,
+        users,
+        users,
+        users,
+        data.report,
+        ratings=ratings,
     )
 
 

@@ -36,7 +36,11 @@ def rated(data: Dataset) -> Dataset:
             f"If a column of your own does hold stars, say so with {arg('values', 'stars')}"
         )
     stars = data.stars.tocsr().astype(np.float32).sorted_indices()
-    return replace(data, likes=binary_matrix(*pairs_of(stars), stars.shape), stars=stars)
+    report = data.report
+    if stars.nnz > data.likes.nnz:
+        report += (f"to predict ratings, all {stars.nnz:,} count, even those too low to be likes",)
+    pairs = binary_matrix(*pairs_of(stars), stars.shape)
+    return replace(data, likes=pairs, stars=stars, report=report)
 
 
 class RatingModel(Recommender):
