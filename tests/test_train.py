@@ -157,7 +157,7 @@ def test_the_command_to_try_has_no_single_quotes(users, question):
 
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt, OSError])
-@pytest.mark.parametrize("step", [(train, "run_protocol"), (runs, "save")])
+@pytest.mark.parametrize("step", [(train.Task, "run"), (runs, "save")])
 def test_a_failed_or_interrupted_run_leaves_the_earlier_one(step, failure, monkeypatch):
     def fail(*args):
         raise failure
