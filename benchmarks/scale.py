@@ -1,6 +1,6 @@
 """Wall time and peak memory of a whole default run: python benchmarks/scale.py [CASE ...]
 
-A case is a named data set, or a multiple of LastFM's size to generate, such as 10. Linux or macOS.
+A case is a named data set, or a number of users to generate, such as 10000. Linux or macOS.
 """
 
 import os
@@ -12,35 +12,46 @@ from pathlib import Path
 
 import numpy as np
 
-LASTFM = 1_892, 17_632, 92_834, 25_434  # users, items, likes, links
+from rsgan_np.arrays import Array
+
+LIKES, LINKS, COMMUNITY = 15, 10, 100  # per user; and the users who share a taste
 
 
-def generate(times: int, folder: Path) -> list[str]:
-    """Write random likes, with a long tail of items, and random links. Returns their flags."""
-    (m, n, likes, links), rng = (times * size for size in LASTFM), np.random.default_rng(0)
-    items = np.r_[np.arange(n), (n * rng.random(likes - n) ** 3).astype(int)]
-    tables = {
-        "ratings": np.c_[rng.integers(m, size=likes), items],
-        "friends": rng.integers(m, size=(links, 2)),
-    }
+def generate(m: int, folder: Path) -> list[str]:
+    """Write likes and links for m users and m / 2 items. Returns their flags.
+
+    Half of the likes and links stay in the user's community. The others go anywhere, by Zipf's
+    law, so the top hit and the top hub reach about a third of all users.
+    """
+    rng = np.random.default_rng(0)
+
+    def pairs(each: int, targets: int) -> Array:
+        u, local = np.repeat(np.arange(m), each), COMMUNITY * targets // m
+        near = u // COMMUNITY * local + (local * rng.random(len(u)) ** 2).astype(int)
+        famous = rng.permutation(targets)[(targets ** rng.random(len(u))).astype(int) - 1]
+        return np.c_[u, np.where(rng.random(len(u)) < 0.5, near % targets, famous)]
+
+    tables = {"ratings": pairs(LIKES, m // 2), "friends": pairs(LINKS, m)}
     for name, table in tables.items():
         np.savetxt(folder / name, table, "%d")
     return [f"--{name}={folder / name}" for name in tables]
 
 
-def measure(case: str, folder: Path) -> None:
-    data = generate(int(case), folder) if case.isdigit() else [case]
-    command = [sys.executable, "-m", "rsgan_np.train", *data, f"--out={folder / 'run'}"]
-    start = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+def run(command: list[str], **options: object) -> tuple[float, float]:
+    """The seconds and the peak megabytes of a command."""
+    start, quiet = time.perf_counter(), subprocess.DEVNULL
+    child = subprocess.Popen(command, stdout=quiet, stderr=quiet, **options)  # type: ignore[call-overload]
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         sys.exit(f"failed: {' '.join(command)}")
     megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    print(f"{case:<10}{time.perf_counter() - start:>8.1f} s{megabytes:>8.0f} MB", flush=True)
+    return time.perf_counter() - start, megabytes
 
 
 if __name__ == "__main__":
-    for case in sys.argv[1:] or ["lastfm", "douban", "epinions", "1", "10"]:
+    for case in sys.argv[1:] or ["lastfm", "douban", "epinions", "10000", "100000"]:
         with tempfile.TemporaryDirectory() as folder:
-            measure(case, Path(folder))
+            data = generate(int(case), Path(folder)) if case.isdigit() else [case]
+            train = [sys.executable, "-m", "rsgan_np.train", *data, "--save=measured"]
+            seconds, megabytes = run([*train, f"--out={folder}/run"])
+        print(f"{case:<10}{seconds:>8.1f} s{megabytes:>8.0f} MB", flush=True)

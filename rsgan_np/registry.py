@@ -85,8 +85,7 @@ TASK_MODELS: dict[str, tuple[type[Recommender], dict[str, Any]]] = {
 CLASSES = MODELS | {name: kind for name, (kind, settings) in TASK_MODELS.items() if not settings}
 
 # The models that are RSGAN's discriminator with one kind of friend or another, or none.
-_QUAD_MODELS = ["rsgan", "bpr-hard", "random-friends", "explicit-friends", "seeded-friends"]
-_QUAD_MODELS += ["rsgan-link-vote", "rsgan-no-links"]
+_QUAD_MODELS = ["bpr-hard", "random-friends", "explicit-friends", "seeded-friends"]
 
 # Data set -> model -> the values that validation preferred there to the model's defaults.
 OVERRIDES: dict[str, dict[str, dict[str, Any]]] = {

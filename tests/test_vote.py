@@ -105,7 +105,7 @@ def test_the_score_is_the_factors_plus_the_vote_on_all_the_likes():
     factors = G.weights["alpha"] * model.params["P"][users] @ model.params["Q"].T
     assert model.scores(users) == pytest.approx(factors + boost * (w @ data.likes), abs=1e-4)
     assert G.friend_probabilities(users) == pytest.approx(w / w.sum(1, keepdims=True), abs=1e-6)
-    assert (G.R != data.likes).nnz == 0
+    assert (data.likes != G.R).nnz == 0
 
 
 def test_the_weights_learn_whether_links_say_anything():

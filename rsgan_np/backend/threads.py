@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import Any
 
 SMALL = 20_000  # training pairs; with fewer, handing work to a thread costs more than it saves
@@ -17,6 +18,7 @@ def side_by_side(calls: Sequence[Callable[[], Any]], pairs: int) -> list[Any]:
         return [call() for call in calls]
     pool = ThreadPoolExecutor(2)
     try:
-        return list(pool.map(lambda call: call(), calls))
+        futures = [pool.submit(copy_context().run, call) for call in calls]  # keeps np.errstate
+        return [future.result() for future in futures]
     finally:
         pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for them all

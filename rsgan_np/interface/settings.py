@@ -32,6 +32,12 @@ def setting(default: Any, meaning: str, allowed: Range = POSITIVE, most: int = M
     return field(default=None if rule else default, metadata=metadata)
 
 
+def changed(base: type, name: str, default: Any) -> Any:
+    """The setting `name` of the class `base`, with another default or rule."""
+    [old] = (option.metadata for option in fields(base) if option.name == name)
+    return setting(default, old["meaning"], old["allowed"], old["most"])
+
+
 def check(option: Field, value: Any) -> None:
     """Raise an error that names the setting, unless the value is allowed."""
     expected, holds = option.metadata["allowed"]

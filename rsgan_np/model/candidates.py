@@ -33,7 +33,7 @@ class Community:
     # Each feature of a pair (u, v), with its weight before any training.
     FEATURES = {
         "bias": -4.3,
-        "followed": 1.0,
+        "followed": 0.8,
         "seeded": 1.0,
         "shared likes": 1.0,
         "echo": -0.4,

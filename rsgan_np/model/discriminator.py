@@ -16,8 +16,7 @@ BPR_WEIGHTS = np.array([[0], [0], [1]], np.float32)
 def quad_weights(R: Sparse, s: QuadSettings) -> Array:
     """Each user's a, b and c (3, m). The shorter the history, the more the friends' items count."""
     scale = (USUAL_HISTORY / np.maximum(row_sizes(R), 1)) ** s.history_power
-    weights = s.weight_iz * scale, s.weight_zj * scale, np.full_like(scale, s.weight_ij)
-    return np.array(weights, np.float32)
+    return np.array(np.broadcast_arrays(s.weight_iz, s.weight_zj * scale, s.weight_ij), np.float32)
 
 
 def quad_terms(z: Array, j: Array, weights: Array, penalty: float) -> tuple[Array, Array]:

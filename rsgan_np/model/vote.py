@@ -24,7 +24,7 @@ from rsgan_np.layers.vote import (
 from rsgan_np.model.candidates import Community
 from rsgan_np.model.generator import BLOCK, Generator
 
-MOST_USERS = 4000  # hold back likes; a dozen weights need no more
+MOST_USERS, LIKES_EACH = 4000, 1.75  # held back on average, at most; a dozen weights need no more
 FEWEST_LIKES = 100  # to hold back; with fewer, the weights stay as they start
 SHORTLIST = 100  # over all items, the loss would mostly fit the order of the hopeless ones
 ROUNDS, STEPS = 2, 6
@@ -35,6 +35,7 @@ def hold_back(R: Sparse, share: float, rng: np.random.Generator) -> tuple[Sparse
     """R in two parts: the likes to train on, and those held back."""
     chosen = np.zeros(R.shape[0], bool)
     chosen[rng.permutation(np.flatnonzero(row_sizes(R)))[:MOST_USERS]] = True
+    share = min(share, LIKES_EACH * np.count_nonzero(row_sizes(R)) / max(R.nnz, 1))
     held = chosen[pairs_of(R)[0]] & (rng.random(R.nnz) < share)
     held &= held.sum() >= FEWEST_LIKES
     return keep_entries(R, ~held), keep_entries(R, held)
