@@ -9,6 +9,7 @@ import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from statistics import fmean
 
 from published import BENCHMARKS, beside_published
 
@@ -18,10 +19,12 @@ from rsgan_np.experiments import paper
 from rsgan_np.experiments.results import read_results, values
 from rsgan_np.experiments.studies import (
     ABLATION,
+    LINKS,
     NEW_USERS,
     RANKING,
     ablation_table,
     added_links_table,
+    ratings_table,
 )
 from rsgan_np.experiments.tables import (
     NOTHING,
@@ -105,6 +108,19 @@ def cold(*folders: Path) -> str:
     return markdown_table(["NDCG@10", *(folder.name for folder in folders)], lines)
 
 
+def links(*folders: Path) -> str:
+    columns, lines = {x.name.removeprefix("links-"): read_results(x) for x in folders}, []
+    for model in LINKS:
+        lines.append([model])
+        for name, results in columns.items():
+            folds, theirs = results.row("links", model), paper.TABLE_III.get(name, {}).get(model)
+            lines[-1].append(cell(folds, "ndcg@10") + (f" ({theirs[2]:.4f})" if theirs else ""))
+    for label, key in ("Folds", None), ("CPU s of rsgan-links", "cpu_seconds"):
+        rows = [results.row("links", "rsgan-links") for results in columns.values()]
+        lines.append([label, *(f"{fmean(values(x, key)):.0f}" if key else len(x) for x in rows)])
+    return markdown_table(["NDCG@10", *columns], lines)
+
+
 TABLES: dict[str, Callable[..., str]] = {
     "headline": headline,
     "published": published,
@@ -112,6 +128,8 @@ TABLES: dict[str, Callable[..., str]] = {
     "tuned": tuned,
     "table-ii": table_ii,
     "cold": cold,
+    "links": links,
+    "ratings": lambda folder: ratings_table(read_results(folder)),
     "ablation": lambda folder: ablation_table(read_results(folder), ABLATION, metric_of(folder)),
     "added-links": lambda folder: added_links_table(read_results(folder), metric_of(folder)),
     "new-users": lambda x: group_table(read_results(x).rows("new-users", NEW_USERS), "new"),

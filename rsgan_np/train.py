@@ -170,11 +170,12 @@ def main(argv: list[str]) -> None:
     args, model = parse(argv)
     runs.check_folder(args.out, args.overwrite)
     task = TASKS[args.task]()
-    task.metrics, task.test_share = task.columns, args.test_share
+    task.metrics = task.columns
+    task.by, task.test_share, task.last = args.split, args.test_share, args.last
     label = args.model + (f" ({args.preset})" if task.prefix + args.model == "rsgan" else "")
     with Painter() as painter:
         given = load_data(args, task.need_likes)
-        split = task.split(given, args.fold, model.settings.seed, args.split, args.last)
+        split = task.split(given, args.fold, model.settings.seed)
         data = task.view(given)
         sizes = {part: getattr(split, part).nnz for part in ("train", "validation", "test")}
         print(*map(visible, (*data.report, str(given))), sep="\n")

@@ -43,3 +43,8 @@ assert type(again) is Aligned and evaluate(again) == evaluate(model)
     assert [row[0] for row in rows] == ["Aligned", "EASE"] * 2
     for mean, gain, low, high in (map(float, row[1:]) for row in rows):
         assert mean > 0 and low <= gain <= high
+
+
+@pytest.mark.parametrize("page", ["friends.md", "ratings.md"])
+def test_the_other_tasks(page, tmp_path):
+    assert "rsgan" in run_page(page, tmp_path)

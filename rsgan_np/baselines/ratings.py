@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -26,7 +27,7 @@ class MeanRating(RatingModel):
 class RatingFactors(RatingModel):
     """RSGAN's discriminator for ratings, alone. A subclass gives it a fixed list of friends."""
 
-    Settings: type[StarSettings] = StarSettings
+    Settings: ClassVar[type[StarSettings]] = StarSettings
 
     def find_friends(self, data: Dataset) -> Sparse:
         return csr_array(data.links.shape, dtype=np.float32)

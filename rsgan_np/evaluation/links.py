@@ -15,10 +15,8 @@ class Links(Task):
     def view(self, data: Dataset) -> LinkData:
         return users_as_items(data)
 
-    def split(
-        self, data: Dataset, fold: int, seed: int, by: str | None = None, last: int = 1
-    ) -> Split:
-        if by not in (None, "random") or last != 1 or data.given:
+    def split(self, data: Dataset, fold: int, seed: int) -> Split:
+        if self.by not in (None, "random") or self.last != 1 or data.given:
             raise InputError(
                 f"links are split at random: leave out {arg('split')}, {arg('last')} and "
                 f"{arg('test')}, which are about likes"

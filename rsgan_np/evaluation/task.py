@@ -18,7 +18,8 @@ class Task:
 
     metrics: tuple[str, ...] = ("ndcg@10", "recall@10", "precision@10")  # `tune` uses the first
     lower_is_better = False
-    test_share = 0.2
+    test_share, last = 0.2, 1  # these and `by` are arguments of `split`
+    by: str | None = None
 
     prefix = ""  # of its models' names in the registry
     kind: type = Recommender  # what its models must be
@@ -41,12 +42,11 @@ class Task:
         """The data with the pairs to be predicted as its likes. A view's view is the same."""
         return data
 
-    def split(
-        self, data: Dataset, fold: int, seed: int, by: str | None = None, last: int = 1
-    ) -> Split:
-        """One fold, or the split that came with the data, or else one `by` times."""
+    def split(self, data: Dataset, fold: int, seed: int) -> Split:
+        """One fold, or the split that came with the data."""
+        data = self.view(data)
         return split(
-            self.view(data), by, fold=fold, test_share=self.test_share, last=last, seed=seed
+            data, self.by, fold=fold, test_share=self.test_share, last=self.last, seed=seed
         )
 
     def run(

@@ -92,9 +92,10 @@ class LinkRSGAN(LinkModel):
             fit_links(G, finder.make_community(early, G.S), held, rng)
         G.S = binary(G.S + links)  # from here on, the held-back links count like the others
         G.meet(community := finder.make_community(whole, G.S))
-        blocks = batches(np.arange(data.m, dtype=np.int32), BLOCK)
-        logits = np.vstack([G.friend_logits(users)[0] for users in blocks])
-        self.params = {"friends": G.friends, "logits": np.where(G.friends >= 0, logits, 0)}
+        users = np.arange(data.m, dtype=np.int32)
+        friends = G.candidates(users)
+        logits = np.vstack([G.friend_logits(block)[0] for block in batches(users, BLOCK)])
+        self.params = {"friends": friends, "logits": np.where(friends >= 0, logits, 0)}
         self.weights = dict(zip(community.FEATURES, G.weights["theta"].tolist(), strict=True))
         yield Progress("train", 1, 1)
 

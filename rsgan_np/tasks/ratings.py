@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.sparse import vstack
@@ -36,7 +36,7 @@ class RatingSettings(GeneratorSettings, StarSettings):
 class RatingRSGAN(RatingModel, RSGAN):
     """The generator sees which items each user rated. Its friends then help to say how highly."""
 
-    Settings: Any = RatingSettings
+    Settings: ClassVar[Any] = RatingSettings
     settings: Any
     votes = False  # for items, that is
 
