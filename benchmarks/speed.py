@@ -1,10 +1,10 @@
-"""Time the hot path beside its rivals and print the ratios: python benchmarks/speed.py [PART ...]
+"""Time rsgan_np beside its rivals, and print the ratios.
 
-Every side may use THREADS threads. Sides take turns, and each time is a median.
+Every side may use two threads. The sides take turns, and each time is a median.
 """
 
+import argparse
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -12,39 +12,48 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from itertools import product
+from pathlib import Path
 from statistics import median
 from typing import Any
 
-import cornac
-import gensim
-import implicit
 import numpy as np
-from scipy.sparse import csr_matrix
+from implicit.cpu.als import AlternatingLeastSquares
+from published import load_split
+from scale import run
+from scipy.sparse import csr_matrix, save_npz
 from threadpoolctl import threadpool_limits
 
-from rsgan_np import RSGAN, backend, load_dataset
-from rsgan_np.arrays import Array, Sparse, pairs_of, row_sizes
-from rsgan_np.backend import sampling as twin
-from rsgan_np.baselines.bpr import HardBPR
+from rsgan_np import RSGAN, HardBPR, backend, load_dataset, split
+from rsgan_np.arrays import Array, row_sizes
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.data.splits import Split, split_pairs
-from rsgan_np.evaluation.metrics import evaluate, list_metrics
-from rsgan_np.layers import items
-from rsgan_np.layers.gumbel import gumbel_noise, gumbel_softmax_backward, gumbel_softmax_forward
+from rsgan_np.data.splits import Split
+from rsgan_np.evaluation.metrics import list_metrics
 from rsgan_np.model import seeds
 
 THREADS = 2
+Sides = dict[str, Callable[[], Any]]
+
+# The default protocol on Yelp's fixed split, in words that every release knows.
+YELP = """
+from scipy.sparse import load_npz
+from rsgan_np import RSGAN
+from rsgan_np.data.build import as_dataset
+from rsgan_np.data.splits import Split
+from rsgan_np.evaluation.protocol import run_protocol
+*parts, links = (load_npz(f"{name}.npz") for name in ("train", "validation", "test", "links"))
+run_protocol(RSGAN(), as_dataset(sum(parts), links), Split(*parts))
+"""
 
 
 @cache
-def training_data(name: str = "lastfm") -> tuple[Dataset, Split]:
-    data = load_dataset(name)
-    split = split_pairs(data.likes)
-    return replace(data, likes=split.train), split
+def training_data(name: str) -> tuple[Dataset, Split]:
+    data = load_split(name) if name == "yelp" else load_dataset(name)
+    parts = split(data)
+    return replace(data, likes=parts.train), parts
 
 
-def race(title: str, sides: dict[str, Callable[[], Any]], repeats: int) -> None:
-    """Print each side's median time, and its ratio to the first side's."""
+def race(title: str, sides: Sides, repeats: int) -> None:
+    """Print each side's median time, and the first side's as a share of it."""
     times: dict[str, list[float]] = {name: [] for name in sides}
     for _, (name, work) in product(range(repeats), sides.items()):
         time.sleep(0.2)  # idle threads of the last side spin for a moment
@@ -54,163 +63,136 @@ def race(title: str, sides: dict[str, Callable[[], Any]], repeats: int) -> None:
     print(f"\n{title} (median of {repeats})")
     ours = median(next(iter(times.values())))
     for name, seconds in times.items():
-        print(f"  {name:<44}{1000 * median(seconds):>10.1f} ms{median(seconds) / ours:>8.2f}x")
+        print(f"  {name:<52}{median(seconds):>9.3f} s{ours / median(seconds):>7.2f}", flush=True)
 
 
-def validation_ndcg(scores: Callable[[Array], Array]) -> float:
-    split = training_data()[1]
-    users = np.flatnonzero(row_sizes(split.validation)).astype(np.int32)
-    top = backend.top_k(scores(users), split.train, users, 10)
-    return float(list_metrics(top, split.validation[users], 10)["ndcg@10"].mean())
+def validation_ndcg(name: str, scores: Callable[[Array], Array]) -> float:
+    parts = training_data(name)[1]
+    users = np.flatnonzero(row_sizes(parts.validation)).astype(np.int32)[:5000]
+    top = backend.top_k(scores(users), parts.train, users, 10)
+    return float(list_metrics(top, parts.validation[users], 10)["ndcg@10"].mean())
 
 
-def triplets() -> None:
-    R = training_data()[0].likes
-    u, i = pairs_of(R)
-    theirs = cornac.data.Dataset.from_uir(list(zip(u, i, R.data, strict=True)), seed=0)
+def whole(name: str, released: str | None) -> None:
+    """A default run as a process: on two cores, on one, and by the first release."""
+    with tempfile.TemporaryDirectory() as folder:
 
-    def epochs(sample: Callable[[Sparse, int, int], tuple[Array, Array]]) -> None:
-        for seed in range(5):
-            order, j = sample(R, 1, seed)
-            u.take(order), i.take(order), j.take(order)
+        def start(python: str, *words: str, cores: int = THREADS, **variables: str) -> None:
+            variables |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(cores))
+            pin = partial(os.sched_setaffinity, 0, sorted(os.sched_getaffinity(0))[:cores])
+            _, size = run([python, *words], cwd=folder, env=os.environ | variables, preexec_fn=pin)
+            if (python, cores, "RSGAN_BACKEND" in variables) == (sys.executable, THREADS, False):
+                peaks.append(size)
 
-    sides: dict[str, Callable[[], Any]] = {
-        "kernel": partial(epochs, backend.sample_triplets),
-        "NumPy twin": partial(epochs, twin.sample_triplets),
-        "Cornac's uij_iter": lambda: [list(theirs.uij_iter(512, shuffle=True)) for _ in range(5)],
-    }
-    race("Five epochs of shuffled triplets (u, i, j)", sides, 3)
+        def train(python: str, out: str, **options: Any) -> None:
+            command = "-m", "rsgan_np.train", name, f"--out={out}", "--overwrite"
+            start(python, *(("-c", YELP) if name == "yelp" else command), **options)
 
-
-def eq_5(preset: str) -> None:
-    data, rng = training_data()[0], np.random.default_rng(0)
-    G = RSGAN(preset, epochs=20).fit(data).generator
-    users, s, R = np.arange(512, dtype=np.int32), G.settings, data.likes
-    log_p = G.friend_logits(users)[0]
-    v = gumbel_softmax_forward(log_p, gumbel_noise(rng, log_p), s.tau)[0]
-    args = v, R, R[users], G.log_H[users]
-
-    def both_ways(forward: Callable[[], tuple], backward: Callable[[Array, tuple], Array]) -> None:
-        log_w, *_, offer = forward()
-        z, item = gumbel_softmax_forward(log_w, gumbel_noise(rng, log_w), s.tau)
-        backward(gumbel_softmax_backward(z, item), offer)  # z stands in for dz
-
-    sparse = partial(items.items_forward, *args, s.epsilon), items.items_backward
-    dense = partial(items.dense_items_forward, *args), items.dense_items_backward
-    sides: dict[str, Callable[[], Any]] = {
-        "kernels": partial(both_ways, *sparse),
-        "dense NumPy": partial(both_ways, *dense),
-    }
-    race(f"Eq. 5 forward and backward, 512 users, {preset}", sides, 9)
+        if name == "yelp":
+            data, parts = training_data(name)
+            for file, matrix in (vars(parts) | {"links": data.links}).items():
+                if file != "other":
+                    save_npz(Path(folder, file), matrix)
+        peaks: list[float] = []
+        pythons = {"ours": sys.executable} | ({"released": released} if released else {})
+        sides: Sides = {who: partial(train, python, who) for who, python in pythons.items()}
+        sides["ours, on one core"] = partial(train, sys.executable, "one", cores=1)
+        race(f"A default run, {name}", sides, 3 if name == "lastfm" else 1)
+        print(f"  our peak memory: {max(peaks):.0f} MB")
+        if name == "lastfm":
+            ask = "-m", "rsgan_np.recommend", "--user=2"
+            sides = {who: partial(start, python, *ask, who) for who, python in pythons.items()}
+            race("recommend --user, lastfm", sides, 9)
 
 
 def top_10(name: str) -> None:
     data = training_data(name)[0]
-    ours, users, R = HardBPR(epochs=15).fit(data), np.arange(data.m), csr_matrix(data.likes)
-    P, Q = ours.params["P"], ours.params["Q"]
+    ours, users, R = RSGAN(epochs=15).fit(data), np.arange(data.m), csr_matrix(data.likes)
+    factors = HardBPR(epochs=15).fit(data)
     with threadpool_limits(1, "blas"):
-        theirs = implicit.als.AlternatingLeastSquares(factors=P.shape[1], num_threads=THREADS)
-    theirs.user_factors, theirs.item_factors = P, Q
-    block = np.empty((128, data.n), np.float32)  # the block of `top_items` on both sets
-
-    def bare_product() -> None:
-        for start in range(0, data.m, len(block)):
-            p = P[start : start + len(block)]
-            np.matmul(p, Q.T, out=block[: len(p)])
-
-    def with_one_blas_thread() -> None:
-        with threadpool_limits(1, "blas"):
-            theirs.recommend(users, R, N=10)
-
-    sides = {
-        "BLAS and kernel": lambda: ours.top_items(users, 10, data.likes),
-        "implicit's recommend": lambda: theirs.recommend(users, R, N=10),
-        "the same with one BLAS thread, as it asks": with_one_blas_thread,
-        "the bare product, P @ Q.T": lambda: P @ Q.T,
-        "the bare product, into one reused block": bare_product,
+        theirs = AlternatingLeastSquares(factors=50, num_threads=THREADS)
+    theirs.user_factors, theirs.item_factors = ours.params["P"], ours.params["Q"]
+    sides: Sides = {
+        "rsgan, with the vote": lambda: ours.top_items(users, 10, data.likes),
+        "implicit's recommend": threadpool_limits.wrap(1, "blas")(
+            lambda: theirs.recommend(users, R, N=10)
+        ),
+        "bpr-hard: the factors alone": lambda: factors.top_items(users, 10, data.likes),
     }
     race(f"Masked top 10 for all users, {name}", sides, 5)
 
 
+def time_to_accuracy(name: str) -> None:
+    """Each side's quickest setting that reaches the best validation NDCG@10 of ALS."""
+    data = training_data(name)[0]
+
+    def als(alpha: float, penalty: float, passes: int) -> Any:
+        with threadpool_limits(1, "blas"):  # as implicit asks
+            model = AlternatingLeastSquares(
+                50, penalty, alpha, iterations=passes, num_threads=THREADS, random_state=0
+            )
+            model.fit(csr_matrix(data.likes), show_progress=False)
+        return model
+
+    def accuracy(settings: tuple[float, float, int]) -> float:
+        model = als(*settings)
+        return validation_ndcg(name, lambda users: model.user_factors[users] @ model.item_factors.T)
+
+    goal, best = max(
+        (accuracy(x), x) for x in product((3.0, 10.0, 30.0), (10.0, 30.0, 100.0), [15])
+    )
+    sides: Sides = {}
+    quick = {"rate": 0.3, "negatives": 8, "held_back": 0, "pretrain_epochs": 0, "frozen": True}
+    for epochs in 1, 2, 3, 5, 8, 12, 20, 40:
+        ours = RSGAN(epochs=epochs, sharpness=0, candidates=64, weight_iz=0, weight_zj=0, **quick)
+        if validation_ndcg(name, ours.fit(data).scores) >= goal:
+            sides[f"rsgan, cut down: {epochs} epochs"] = partial(ours.fit, data)
+            break
+    sides["ALS: alpha {:g}, penalty {:g}, {} passes".format(*best)] = partial(als, *best)
+    sides["rsgan, with its defaults"] = partial(RSGAN().fit, data)
+    race(f"Training to the best validation NDCG@10 of ALS, {goal:.4f}, {name}", sides, 1)
+
+
 def skipgram() -> None:
-    data, rng, passes = training_data()[0], np.random.default_rng(0), RSGAN().settings.seed_passes
+    from gensim.models import Word2Vec
+
+    data, rng = training_data("lastfm")[0], np.random.default_rng(0)
     walks = rng.permutation(seeds.meta_path_walks(data.likes, data.links, rng))
     sentences = [[user for user in walk if user >= 0] for walk in walks.tolist()]
+    shape = {"vector_size": seeds.DIMENSIONS, "window": seeds.WINDOW, "epochs": 3, "negative": 5}
     vectors = {}
 
     def ours() -> None:
-        vectors["kernel"] = seeds.embed(walks, data.m, passes, rng)
+        vectors["kernel"] = seeds.embed(walks, data.m, 3, rng)
 
     def theirs() -> None:
-        shape = {"vector_size": seeds.DIMENSIONS, "window": seeds.WINDOW, "epochs": passes}
-        model = gensim.models.Word2Vec(
-            sentences, sg=1, negative=5, sample=0, min_count=1, workers=THREADS, **shape
-        )
+        model = Word2Vec(sentences, sg=1, sample=0, min_count=1, workers=THREADS, **shape)
         vectors["gensim"] = np.array([model.wv.get_vector(u, norm=True) for u in range(data.m)])
 
-    race("Skip-gram on the same walks", {"kernel": ours, "gensim": theirs}, 3)
+    race("Three passes of skip-gram on the same walks", {"kernel": ours, "gensim": theirs}, 3)
     for name, Z in vectors.items():
         votes = (seeds.nearest(Z, 30) @ data.likes).toarray()
-        ndcg = validation_ndcg(partial(votes.take, axis=0))
+        ndcg = validation_ndcg("lastfm", partial(votes.take, axis=0))
         print(f"  {name}: its seeds' items, counted, give validation NDCG@10 {ndcg:.4f}")
 
 
-def time_to_accuracy() -> None:
-    data, split = training_data()
-
-    def theirs(rate: float, penalty: float, epochs: int) -> Any:
-        model = implicit.bpr.BayesianPersonalizedRanking(
-            50, rate, penalty, iterations=epochs, num_threads=THREADS, random_state=0
-        )
-        model.fit(csr_matrix(data.likes), show_progress=False)
-        return model
-
-    def accuracy(model: Any) -> float:
-        return validation_ndcg(lambda users: model.user_factors[users] @ model.item_factors.T)
-
-    grid = product((0.01, 0.05), (0.003, 0.01, 0.03), (50, 100, 200, 400))
-    goal, best = max((accuracy(theirs(*settings)), settings) for settings in grid)
-    for epochs, rate, negatives in product(range(5, 61, 5), (0.2, 0.4), (4, 8)):
-        ours = HardBPR(epochs=epochs, rate=rate, negatives=negatives, penalty=0.02)
-        if evaluate(ours.fit(data), split.validation, split.train)["ndcg@10"] >= goal:
-            break
-    else:
-        sys.exit(f"bpr-hard did not reach {goal:.4f}")
-    sides = {
-        f"bpr-hard: {epochs} epochs, rate {rate}, {negatives} draws": lambda: ours.fit(data),
-        "implicit: rate {}, penalty {}, {} epochs".format(*best): lambda: theirs(*best),
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help="default: all")
+    parser.add_argument("--released", metavar="PYTHON", help="one that has version 0.1.0 installed")
+    args = parser.parse_args()
+    parts: dict[str, Callable[[], None]] = {
+        **{f"whole-{x}": partial(whole, x, args.released) for x in ("lastfm", "epinions", "yelp")},
+        **{f"top10-{x}": partial(top_10, x) for x in ("lastfm", "epinions")},
+        **{f"accuracy-{x}": partial(time_to_accuracy, x) for x in ("lastfm", "yelp")},
+        "skipgram": skipgram,
     }
-    race(f"Training to implicit's best validation NDCG@10, {goal:.4f}", sides, 5)
+    if backend.NAME != "cython" or set(args.parts) - parts.keys():
+        parser.error(f"this needs the compiled kernels, and its parts are: {', '.join(parts)}")
+    with threadpool_limits(THREADS):
+        for part in args.parts or parts:
+            parts[part]()
 
-
-def whole_run() -> None:
-    def train(name: str) -> None:
-        env = os.environ | {"RSGAN_BACKEND": name, "OPENBLAS_NUM_THREADS": str(THREADS)}
-        with tempfile.TemporaryDirectory() as out:
-            command = [sys.executable, "-m", "rsgan_np.train", "lastfm", "--out", out]
-            done = subprocess.run(command, env=env, check=True, capture_output=True, text=True)
-        rows[name] = next(line for line in done.stdout.splitlines() if line.startswith("rsgan"))
-
-    rows: dict[str, str] = {}
-    sides = {"kernels": lambda: train("cython"), "NumPy twins": lambda: train("numpy")}
-    race("python -m rsgan_np.train lastfm", sides, 3)
-    for name, row in rows.items():
-        print(f"  {name}: test NDCG@10 {row.split()[4]}")
-
-
-PARTS: dict[str, list[Callable[[], None]]] = {
-    "triplets": [triplets],
-    "eq5": [partial(eq_5, "paper"), partial(eq_5, "tuned")],
-    "top10": [partial(top_10, "lastfm"), partial(top_10, "epinions")],
-    "skipgram": [skipgram],
-    "accuracy": [time_to_accuracy],
-    "whole": [whole_run],
-}
 
 if __name__ == "__main__":
-    if backend.NAME != "cython" or set(sys.argv[1:]) - PARTS.keys():
-        sys.exit(f"this needs the compiled kernels, and its parts are: {', '.join(PARTS)}")
-    with threadpool_limits(THREADS):
-        for part in sys.argv[1:] or PARTS:
-            for benchmark in PARTS[part]:
-                benchmark()
+    main()
