@@ -55,6 +55,15 @@ VECTORISED int32_t highest(const float *p, const float *Q, int64_t d, const int3
 DEFINE_AXPY(float)
 DEFINE_AXPY(double)
 
+/* y += scale * x, entry by entry, and then x = 0 */
+VECTORISED void move_scaled(float *__restrict x, const float *__restrict scale, float *__restrict y,
+                            int64_t n) {
+    for (int64_t k = 0; k < n; k++) {
+        y[k] += scale[k] * x[k];
+        x[k] = 0;
+    }
+}
+
 /* The first k >= start with x[k] > bar, or n. Whole blocks under the bar are skipped at once. */
 VECTORISED int64_t first_above(const float *x, int64_t start, int64_t n, float bar) {
     int64_t k = start;

@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 
 from libc.stdint cimport int32_t, int64_t
 from heap cimport Entry, offer, sort_best_first
+from vector cimport move_scaled
 
 
 def top_products(A, B, const int32_t[::1] skip, int k):
@@ -54,21 +55,6 @@ cdef inline void gather(const float *dense, const int32_t *friends, int64_t coun
             sums[k] = even + odd + (dense[item[t]] if t < end else 0)
 
 
-cdef inline int64_t scatter(const float *w, const int32_t *friends, int64_t count,
-                            const int32_t *start, const int32_t *item, const float *boost,
-                            float *dense) noexcept nogil:
-    """Add each friend's weight to their items. Returns the number of additions."""
-    cdef int64_t k, t, additions = 0
-    cdef float weight
-    for k in range(count):
-        if friends[k] >= 0:
-            weight = w[k]
-            additions += start[friends[k] + 1] - start[friends[k]]
-            for t in range(start[friends[k]], start[friends[k] + 1]):
-                dense[item[t]] += weight * boost[item[t]]
-    return additions
-
-
 def overlaps(X, const int32_t[:, ::1] friends, R):
     cdef const int32_t[::1] start = R.indptr, item = R.indices
     cdef const int32_t[::1] x_start = X.indptr, x_item = X.indices
@@ -90,13 +76,19 @@ def overlaps(X, const int32_t[:, ::1] friends, R):
 def echoes(const float[:, ::1] w, const int32_t[:, ::1] friends, R, const float[::1] boost):
     cdef const int32_t[::1] start = R.indptr, item = R.indices
     cdef float[::1] dense = np.zeros(R.shape[1], np.float32)  # user b's votes
-    cdef int64_t K = friends.shape[1], b, k, t, additions
+    cdef int64_t K = friends.shape[1], b, k, t, first, end, additions
+    cdef float weight
     sums_array = np.zeros_like(w)
     cdef float[:, ::1] sums = sums_array
     with nogil:
         for b in range(friends.shape[0]):
-            additions = scatter(&w[b, 0], &friends[b, 0], K, &start[0], &item[0], &boost[0],
-                                &dense[0])
+            additions = 0
+            for k in range(K):
+                if friends[b, k] >= 0:
+                    weight, first, end = w[b, k], start[friends[b, k]], start[friends[b, k] + 1]
+                    additions += end - first
+                    for t in range(first, end):
+                        dense[item[t]] += weight * boost[item[t]]
             gather(&dense[0], &friends[b, 0], K, &start[0], &item[0], &sums[b, 0])
             if 16 * additions > dense.shape[0]:  # clear it in whichever way is quicker
                 dense[:] = 0
@@ -111,11 +103,18 @@ def echoes(const float[:, ::1] w, const int32_t[:, ::1] friends, R, const float[
 def add_votes(float[:, ::1] scores, const float[:, ::1] w, const int32_t[:, ::1] friends, R,
               const float[::1] boost):
     cdef const int32_t[::1] start = R.indptr, item = R.indices
-    cdef int64_t b
+    cdef float[::1] votes_array = np.zeros(R.shape[1], np.float32)
+    cdef float *votes = &votes_array[0]  # user b's, before the boost
+    cdef int64_t b, k, t
+    cdef float weight
     with nogil:
         for b in range(friends.shape[0]):
-            scatter(&w[b, 0], &friends[b, 0], friends.shape[1], &start[0], &item[0], &boost[0],
-                    &scores[b, 0])
+            for k in range(friends.shape[1]):
+                if friends[b, k] >= 0:
+                    weight = w[b, k]
+                    for t in range(start[friends[b, k]], start[friends[b, k] + 1]):
+                        votes[item[t]] += weight
+            move_scaled(votes, &boost[0], &scores[b, 0], scores.shape[1])
 
 
 def ballots(const int32_t[:, ::1] friends, const int32_t[:, ::1] items, R):
