@@ -77,8 +77,8 @@ TASK_MODELS: dict[str, tuple[type[Recommender], dict[str, Any]]] = {
     "ratings/soreg": (SoReg, {}),
     "ratings/sorec": (SoRec, {}),
     "ratings/vote": (ResidualVote, {}),
-    "ratings/rsgan-soreg": (RatingRSGAN, _NO_VOTE | {"soreg": 0.03}),
-    "ratings/rsgan-sorec": (RatingRSGAN, _NO_VOTE | {"sorec": 0.3}),
+    "ratings/rsgan-soreg": (RatingRSGAN, _NO_VOTE | {"soreg": 0.01}),
+    "ratings/rsgan-sorec": (RatingRSGAN, _NO_VOTE | {"sorec": 3.0}),
     "ratings/rsgan": (RatingRSGAN, {}),
 }
 # Every class by the name that a saved file gives it.
@@ -135,6 +135,8 @@ def build_model(
     if preset == "tuned":
         kind, settings = TASK_MODELS.get(name) or (MODELS[name], {})
         return kind(**settings | OVERRIDES.get(dataset or "", {}).get(name, {}) | changes)
+    if name in TASK_MODELS:
+        raise InputError(f"{arg('preset', preset)} is for recommending items, not for this task")
     if name != "rsgan":
         raise InputError(f"{arg('preset', preset)} is for {arg('model', 'rsgan')}, not {name}")
     return RSGAN(preset, **changes)

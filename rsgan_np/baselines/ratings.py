@@ -46,7 +46,7 @@ class SoReg(RatingFactors):
 
     @dataclass(frozen=True)
     class Settings(StarSettings):
-        soreg: float = setting(0.2, "weight of the pull between friends' vectors")
+        soreg: float = setting(0.1, "weight of the pull between friends' vectors")
 
     def find_friends(self, data: Dataset) -> Sparse:
         """Each link's (1 + Pearson's r) / 2, over the items that both rated; r is 0 under two."""
@@ -68,7 +68,7 @@ class SoRec(RatingFactors):
 
     @dataclass(frozen=True)
     class Settings(StarSettings):
-        sorec: float = setting(1.0, "weight of predicting friends from the factors")
+        sorec: float = setting(20.0, "weight of predicting friends from the factors")
 
     def find_friends(self, data: Dataset) -> Sparse:
         return data.links
@@ -79,7 +79,7 @@ class ResidualVote(RatingFactors):
 
     @dataclass(frozen=True)
     class Settings(StarSettings):
-        damping: float = setting(10.0, "added to the number of friends who vote")
+        damping: float = setting(8.0, "added to the number of friends who vote")
 
     def find_friends(self, data: Dataset) -> Sparse:
         return undirected(data.links)

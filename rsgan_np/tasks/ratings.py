@@ -25,7 +25,7 @@ class RatingSettings(GeneratorSettings, StarSettings):
     """The generated friends can enter in three ways, alone or together."""
 
     candidates: int = setting(256, "generated friends per user", most=WIDEST)
-    damping: float = setting(5.0, "added to the weights in the vote; 0 for no vote", NOT_NEGATIVE)
+    damping: float = setting(7.0, "added to the weights in the vote; 0 for no vote", NOT_NEGATIVE)
     soreg: float = setting(0.0, "weight of the pull between friends' vectors", NOT_NEGATIVE)
     sorec: float = setting(0.0, "weight of predicting friends from the factors", NOT_NEGATIVE)
 

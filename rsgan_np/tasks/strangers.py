@@ -50,7 +50,7 @@ class Strangers(Community):
         "mate of friends": 0.4,
         "followers": 0.3,
         "links of both": -0.1,
-        "follows the user": 2.0,
+        "follows the user": 3.0,  # never trained: see fit_links
     }
 
     def __init__(self, R: Sparse, links: Sparse, S: Sparse) -> None:
