@@ -35,7 +35,14 @@ def add_data_flags(parser: argparse.ArgumentParser, dataset: bool = True) -> Non
 
     add = parser.add_argument_group("how to read your files, if an error asks").add_argument
     add("--values", choices=VALUES, help="what the third column of --ratings holds")
-    add("--max-rating", type=float, metavar="X", help="the top of the scale of stars")
+    add(
+        "--max-rating",
+        type=float,
+        metavar="X",
+        help="the top of the scale; rows above are left out",
+    )
+    add("--yes", metavar="WORD,...", help="the values of --ratings that mean a like")
+    add("--friend-yes", metavar="WORD,...", help="the values of --friends that mean a link")
     for prefix, file, roles in (
         ("", "--ratings", "USER,ITEM[,VALUE[,TIME]]"),
         ("friend-", "--friends", "USER,FRIEND[,VALUE]"),

@@ -1,6 +1,7 @@
 """Turn a column's text into ids, numbers or times. A cell that will not turn names its line."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 import numpy as np
@@ -10,10 +11,8 @@ from rsgan_np.data.dataset import plain
 from rsgan_np.data.table import NUMBER, Column, Table
 from rsgan_np.errors import InputError
 
-YES = {"yes", "y", "true", "t", "up", "like", "liked", "good", "positive"}
-YES |= {"accepted", "confirmed", "friend", "trust"}
-NO = {"no", "n", "false", "f", "down", "dislike", "disliked", "bad", "negative"}
-NO |= {"blocked", "block", "pending", "declined", "rejected", "foe", "distrust"}
+YES = {"yes", "y", "true", "up", "like", "accepted"}  # the caller can name others
+NO = {"no", "n", "false", "down", "dislike", "blocked", "pending"}
 
 
 def refuse(table: Table, column: Column, wrong: list[bool] | Array, cause: str) -> None:
@@ -37,16 +36,16 @@ def is_verdict(text: str) -> bool:
     return text.lower() in YES or text.lower() in NO
 
 
-def numbers(table: Table, column: Column, role: str, answers: dict[str, str]) -> Array:
-    """Each row's value; yes is 1 and no is 0. `answers` say how to go on without them."""
+def verdicts(column: Column, yes: Iterable[str]) -> Array:
+    """1 for each row that says one of the words `yes`, and 0 for any other."""
+    words = {word.lower() for word in yes}
+    return np.array([text.lower() in words for text in column.texts], float)[column.codes]
+
+
+def numbers(table: Table, column: Column, role: str) -> Array:
     texts = column.texts
     refuse(table, column, texts == "", f"the {role} is missing")
     unreadable = [not NUMBER.fullmatch(text) for text in texts]
-    if all(unreadable):
-        for r in np.flatnonzero(~np.array([*map(is_verdict, texts)])[column.codes])[:1]:
-            cause = f"the value {column.at(r)[:40]!r} is not a number, a yes or a no"
-            raise table.ask(cause, answers, r)
-        return np.array([text.lower() in YES for text in texts], float)[column.codes]
     refuse(table, column, unreadable, "the value {} is not a number")
     if not table.typed:  # a decimal comma is fine; what may be a thousands mark is not
         grouped = np.array([bool(re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text)) for text in texts])

@@ -4,8 +4,9 @@ import re
 
 import numpy as np
 
-from rsgan_np.data.cells import NO, is_verdict
-from rsgan_np.data.headings import RATINGS, Layout, says
+from rsgan_np.data.cells import YES, is_verdict
+from rsgan_np.data.headings import PERSON, RATINGS, THING, Layout, says
+from rsgan_np.data.likes import like_rule
 from rsgan_np.data.table import NUMBER, Table
 
 DATE = r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ]\w{1,9}[-/. ](\d\d){1,2}|\w+ \d+, \d{4})(?![-\d])"
@@ -14,7 +15,7 @@ VALUES = ("small numbers", "numbers", "yes or no")
 
 
 def holds(table: Table, k: int) -> str:
-    """One of `VALUES`, "times", "one word" or "words". No single cell hides a column of values."""
+    """One of `VALUES`, "times" or "words". No single cell hides a column of values."""
     cells = table.sample(k)
     numbers = [cell for cell in cells if NUMBER.fullmatch(cell) and not re.match(MOMENT, cell)]
     if numbers:
@@ -22,59 +23,67 @@ def holds(table: Table, k: int) -> str:
         return "small numbers" if typical <= 10 else "numbers"
     if any(re.match(MOMENT, cell) for cell in cells):
         return "times"
-    if all(map(is_verdict, cells)):
-        return "yes or no"
-    return "one word" if len(set(cells)) == 1 < len(cells) and not table.spaced else "words"
+    return "yes or no" if all(map(is_verdict, cells)) else "words"
 
 
 def numbers_rows(table: Table, k: int) -> bool:
     """Whether a column is headed as row numbers are: `id`, `index`, or not at all."""
-    return bool(table.header) and says(table.heading(k), "id|index|row|unnamed|")
+    return bool(table.header) and says(table.heading(k), "id|index|unnamed|")
 
 
-def are_ids(table: Table, layout: Layout, filled: list[int]) -> bool:
-    """Whether the first two of these columns could hold ids: not times, stars or row numbers."""
-    first, second = (table.sample(k) for k in filled[:2])
-    if table.width > 2 and numbers_rows(table, filled[0]):
-        return False
-    timed = DATE + (r"|1\d{9}$" if layout.roles is RATINGS and not table.header else "")
-    if all(re.match(DATE, cell) for cell in first) or all(re.match(timed, cell) for cell in second):
-        return False
-    if holds(table, filled[1]) != "small numbers":
-        return True
-    shifted = filled[0] > 0 and not table.header  # the users' column may be the empty one
-    matrix = len(filled) > 2 and {*first, *second, *table.sample(filled[2])} == {"0", "1"}
-    return not (shifted or matrix or any(re.fullmatch(r"\d[.,]5", cell) for cell in second))
+def are_ids(table: Table, layout: Layout, left: int, right: int) -> bool:
+    """Whether two columns could hold ids, and not row numbers, times or stars."""
+    first, second = table.sample(left), table.sample(right)
+    timed = DATE + (r"|1\d{9}$" if layout.kind is RATINGS and not table.header else "")
+    small = holds(table, right) == "small numbers"
+    return not (
+        (table.width > 2 and numbers_rows(table, left))
+        or all(re.match(DATE, cell) for cell in first)
+        or all(re.match(timed, cell) for cell in second)
+        or (small and any(re.fullmatch(r"\d[.,]5", cell) for cell in second))
+        or (small and left > 0 and not table.header)  # the users' column may be the empty one
+    )
 
 
 def may_be_wide(table: Table, layout: Layout) -> bool:
-    """Whether `1 20 31` may be a user and two items, or `ann 5 1` her ratings of two."""
+    """Whether `0 1 0` may be a row of a matrix, `ann 5 1` two ratings, or `1 20 31` two items."""
+    if {cell for k in range(3) for cell in table.sample(k)} == {"0", "1"} and table.width > 2:
+        return True
     if layout.has_values is not None or not table.one_row_each():
         return False
-    if table.header and not table.heading(1).isdigit():
-        return holds(table, 1) == "small numbers" and holds(table, 0) not in VALUES
+    worded = table.header and not table.heading(1).isdigit()
+    if worded and holds(table, 1) == "small numbers" and holds(table, 0) not in VALUES:
+        return True
     if table.from_python or len(table) < 3 or table.width != 3 or holds(table, 2) == "times":
         return False
     whole = all(map(str.isdecimal, table.sample(1) + table.sample(2)))
-    return whole and max(map(int, table.sample(2))) > (5 if layout.roles is RATINGS else 1)
+    return whole and max(map(int, table.sample(2))) > (5 if layout.kind is RATINGS else 1)
 
 
 def may_say_no(table: Table, layout: Layout, ids: list[int], k: int) -> bool:
-    """Whether leaving column `k` unread might make a like, or a link, of a row that says no."""
-    cells, contents = {cell.lower() for cell in table.sample(k)}, holds(table, k)
-    if contents == "small numbers":
-        return len(cells) > 1 and (layout.roles is RATINGS or any(c[0] in "-0" for c in cells))
-    if contents == "times" or says(table.heading(k), "source|device|gender"):
+    """Whether leaving column `k` unread might make a like, or a link, of a row that says no.
+
+    Numbers might, unless they are plainly counts. So might a few words in any language, unless
+    they only describe an id, as a genre describes a film.
+    """
+    cells, contents = table.column(k), holds(table, k)
+    if contents == "times" or says(table.heading(k), "genre|category|source|device"):
         return False
-    judged = r"[★⭐👎]|not |\d(\.5)? ?(stars?|/ ?(5|10))$"
-    if len(cells) <= 10 and any(cell in NO or re.match(judged, cell) for cell in cells):
-        return True
-    # Any two words may be a yes and a no, unless they go with an id, as a genre goes with a film.
-    words = table.column(k)
-    if len(words.texts) != 2 or contents == "numbers":
-        return False
-    varies = [
-        len(np.unique(2 * column.codes + words.codes)) > len(column.texts)
-        for column in map(table.column, ids)
-    ]
-    return all(varies) if layout.roles is RATINGS else any(varies)
+    if contents == "yes or no":
+        return not {*map(str.lower, cells.texts)} <= YES
+    if contents != "words":
+        numerals = filter(NUMBER.fullmatch, table.sample(k))
+        values = np.array([float(cell.replace(",", ".")) for cell in numerals]).clip(-1, 11)
+        rule = like_rule(values, None)
+        graded = layout.kind is RATINGS and np.ptp(values) > 0 and (rule.stars or rule.doubt)
+        return bool(graded or values.min() <= 0)
+
+    def describes(column: int) -> bool:
+        """Each id has one word, and the heading or some repeats show this to be no chance."""
+        names, codes = table.column(column)
+        pairs = np.unique(codes.astype(np.int64) * len(cells.texts) + cells.codes)
+        shown = says(table.heading(k), f"({PERSON}|{THING}).+") or len(table) >= len(names) + 5
+        return len(pairs) == len(names) and shown
+
+    few = 2 <= len(cells.texts) <= np.clip(len(table) - 1, 2, 10)
+    return few and not any(map(describes, ids))

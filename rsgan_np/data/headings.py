@@ -1,4 +1,4 @@
-"""The headings that plainly name a column, for each kind of file."""
+"""The headings that plainly name a column, and what else is known of a table beforehand."""
 
 import re
 from collections.abc import Container, Sequence
@@ -6,39 +6,58 @@ from typing import Any, NamedTuple
 
 from rsgan_np.errors import arg
 
-PERSON = "user|customer|member|person|student|reviewer|rater|listener|reader|viewer|client|visitor"
-THING = "item|movie|film|artist|product|book|song|track|game|course|business|isbn|asin|sku"
-FROM = "follower|trust[oe]r|from|source|src"
-TO = "friend|followee|followed|following|follow|trustee|to|target|dst"
-ID = "s?(?:id|idx|no|number|name|title)?"
+PERSON = "user|customer|member|person|student|reviewer"
+THING = "item|movie|film|artist|product|book|song|track|game|business|isbn|asin|sku"
+STARS = rf"(my|user|review|star|{THING})?(rating|star|score|grade|overall)s?(outof)?\d*"
+COUNTS = "(count|play|listen|click|view|purchase|quantity|qty)s?(count)?"
+VALUE = "weight|value|label|liked?|vote|status"
+ID = "s?(id|name|title)?"
 
-# The first group to match is a heading's stem: `movieId` and `Movie name` share one.
-USER = f"({PERSON}|account|player){ID}|(u)id|(email)"
-ITEM = f"({THING}){ID}|(i)id|(title)"
-FOLLOWER = f"(?:user)?({FROM})(?:user|node)?{ID}|({PERSON}|friend|node|id)(?:id)?[1a](?:id)?"
-FOLLOWED = f"(?:user)?({TO})(?:user|node)?{ID}|({PERSON}|friend|node|id)(?:id)?[2b](?:id)?"
-STARS = f"(?:my|your|user|review|star|{THING})?(rating|star|score|grade|overall)s?"
-COUNTS = "(play|listen|click|view|purchase|visit|count|quantity|qty)s?(?:count)?"
-VALUE = "(?:is)?(liked?|vote|label|feedback|reaction|thumbs?|status|state|weight|value)"
-TIME = "(?:review|rating|event)?(timestamp|time|date|datetime|ts)|(created|updated|rated)(?:at)?"
+# A role's patterns, the best first: the role's own word beats the others.
+USER = (f"user{ID}", f"({PERSON}){ID}|uid", "email")
+ITEM = (f"item{ID}", f"({THING}){ID}|iid|title")
+RATING = ("rating", f"{STARS}|{COUNTS}|{VALUE}")
+TIME = ("timestamp", "(date)?time|date|(created|updated)(at)?")
 
-RATINGS = {"user": USER, "item": ITEM, "rating": f"{STARS}|{COUNTS}|{VALUE}", "time": TIME}
-FRIENDS = {
-    "user": f"{FOLLOWER}|{USER}",
-    "friend": FOLLOWED,
-    "trust": f"(trust|sign)(?:value)?|{VALUE}",
-    "time": TIME,
-}
-NAMES = {"item": f"({THING})id|(id|item|isbn|asin|sku)", "name": f"(?:{THING})?(name|title|label)"}
+
+def _end(words: str) -> tuple[str]:
+    """One end of a link, as in `from`, `from_user` or `user_id_from`."""
+    return (f"(user)?(id)?({words})(user|node)?{ID}",)
+
+
+class Kind(NamedTuple):
+    """A kind of file. Its first two roles are needed, and the others are optional."""
+
+    roles: tuple[str, ...]
+    main: list[tuple[tuple[str, ...], ...]]  # ways to name the first two roles, the best first
+    optional: tuple[tuple[str, ...], ...] = ()
+
+
+RATINGS = Kind(("user", "item", "rating", "time"), [(USER, ITEM)], (RATING, TIME))
+FRIENDS = Kind(
+    ("user", "friend", "trust", "time"),
+    [
+        (USER + _end("follower|from"), _end(r"friend\d*|follow(ee|ed|ing)?|to")),
+        (_end("follower|from"), USER),
+        (_end("source|src|trust[oe]r"), _end("target|dst|trustee")),
+        tuple((f"({PERSON}|friend|node|id)(id)?[{end}](id)?",) for end in ("1a", "2b")),
+    ],
+    ((f"trust(value)?|{VALUE}",), TIME),
+)
+NAMES = Kind(
+    ("item", "name"),
+    [(("item(id)?", f"({THING})?id|isbn|asin|sku"), (f"({THING})?(name|title)",))],
+)
 
 
 class Layout(NamedTuple):
     """All that is known of a table before it is opened."""
 
-    roles: dict[str, str]  # RATINGS, FRIENDS or NAMES: each role's headings; two roles are needed
+    kind: Kind
     prefix: str = ""  # of its arguments, as in `friend_columns`
-    columns: Sequence[str] = ()  # as the caller gave them, like the next two
+    columns: Sequence[str] = ()  # as the caller gave them, like the next three
     header: bool | None = None
+    yes: Sequence[str] = ()
     has_values: bool | None = None
     known: Container[str] = ()  # ids from the ratings file
     first_heading: str = ""  # what the ratings file calls the first role
@@ -47,18 +66,18 @@ class Layout(NamedTuple):
         return arg(self.prefix + name, value)
 
     def role(self, n: int) -> str:
-        return [*self.roles][n]
+        return self.kind.roles[n]
 
     def named(self, header: list[str]) -> list[list[int]]:
         """For each role, the columns whose headings name it best. Two or more are a tie."""
-        header, patterns = header[:1000], [*self.roles.values()]
-        if self.roles is FRIENDS and not _best(header, FOLLOWED) and _best(header, FOLLOWER):
-            patterns[:2] = FOLLOWER, USER  # under `user, follower`, the user is the one followed
-        elif self.roles is FRIENDS and _best(header, USER) and _best(header, "(friend)[1a]"):
-            patterns[1] = "(friend)"  # `user, friend1, friend2` is a list
-        found = [_best(header, pattern) for pattern in patterns]
-        same = [k for k, cell in enumerate(header) if key(cell) == key(self.first_heading) != ""]
-        return [same, *found[1:]] if same and same != found[1] else found
+        keys = [key(heading) for heading in header[:1000]]
+        same = [k for k, each in enumerate(keys) if each and each == key(self.first_heading)]
+        if self.kind is not NAMES:
+            keys = ["" if _has_an_id(each, keys) else each for each in keys]
+        ways = [[_best(keys, role) for role in way] for way in self.kind.main]
+        first, second = next((way for way in ways if all(way)), ways[0])
+        optional = [_best(keys, role) for role in self.kind.optional]
+        return [same if same and same != second else first, second, *optional]
 
 
 def key(heading: str) -> str:
@@ -66,23 +85,16 @@ def key(heading: str) -> str:
     return re.sub(r"[(\[（:].*|[\W_]", "", heading[:100]).lower()
 
 
-def family(cell: str) -> str:
-    """The same for user7 and user12."""
-    return re.sub(r"\d+", "0", cell[:100])
-
-
 def says(heading: str, pattern: str) -> bool:
     return bool(re.fullmatch(pattern, key(heading)))
 
 
-def _best(header: list[str], pattern: str) -> list[int]:
-    """The role's own word beats its synonyms, and a thing's id beats its name."""
-    matches = (re.fullmatch(pattern, key(cell)) for cell in header)
-    found = {k: match for k, match in enumerate(matches) if match}
-    stems = {k: next(filter(None, match.groups())) for k, match in found.items()}
-    own = ("user", "item", "friend", "rating", "timestamp")
-    best = [k for k in found if stems[k] in own] or [*found]
-    if ids := {k for k in best if found[k][0].endswith("id")}:
-        beaten = {"title", "email", *(stems[k] for k in ids)}
-        best = [k for k in best if k in ids or stems[k] not in beaten]
-    return [k for k in best if found[k][0] in own] or best
+def _has_an_id(name: str, keys: list[str]) -> bool:
+    """An id beats a name: `movie`, `movie_name` and `title` all give way to `movie_id`."""
+    things = THING.split("|") if name == "title" else [re.sub("(name|title)$", "", name)]
+    return any(f"{thing}id" in keys for thing in things)
+
+
+def _best(keys: list[str], patterns: tuple[str, ...]) -> list[int]:
+    matches = ([k for k, each in enumerate(keys) if re.fullmatch(p, each)] for p in patterns)
+    return next(filter(None, matches), [])

@@ -6,7 +6,6 @@ two inputs that differ in one row agree on all other rows, or one of them is a q
 """
 
 import math
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -45,8 +44,10 @@ def like_rule(
     """`scale` is what a heading or the caller says of the values: see `Pairs`."""
     low, high = values.min(), values.max()
     doubt = ""
-    if max_rating or scale in ("counts", "yes or no"):
-        top = max_rating or (COUNTS if scale == "counts" else 1)
+    if scale == "counts":
+        top = COUNTS
+    elif max_rating or scale == "yes or no":
+        top = max_rating or 1
     else:
         top, doubt = _read_top(values, scale, need_likes)
     if top == COUNTS and scale == "stars":
@@ -72,52 +73,63 @@ def _lowest_like(top: float) -> float:
     return ABOVE_ZERO if top == COUNTS else 4 if top == 5 else top * 3 / 4
 
 
-def _top(tally: Counter[float], scale: str | None) -> float:
-    """The likeliest top of the scale, given how often each value occurs."""
-    high, rows = math.ceil(max(tally, default=0)), tally.total()
-    if high <= 1 and rows > (2 if scale in ("stars", "chosen") else 1):
+def _top(values: Array, scale: str | None) -> float:
+    """The likeliest top of the scale."""
+    high, rows = math.ceil(values.max(initial=0)), len(values)
+    if high <= 1 and rows > (2 if scale in ("stars", "chosen") else 1):  # fewer may be low stars
         return 1
-    if high > 10 or (scale != "stars" and tally[1] > max(2, rows / 2)):
+    if high > 10 or (scale != "stars" and high != 5 and _mostly_ones(values)):
         return COUNTS
-    if sum(count for value, count in tally.items() if value > high - 1) >= FIRM:
+    if np.sum(values > high - 1) >= FIRM:
         return high
     return 5 if high <= 5 else 10
 
 
+def _mostly_ones(values: Array) -> bool:
+    return bool(np.sum(values == 1) > max(2, len(values) / 2))
+
+
 def _read_top(values: Array, scale: str | None, need_likes: bool) -> tuple[float, str]:
     """The top of the scale, and any reason to doubt it."""
-    # Every cut is a multiple of 1/4, so few kinds of value need telling apart.
-    ordered = np.sort(np.clip((np.floor(4 * values) + np.ceil(4 * values)) / 8, 0, 11))
-    labelled, rows, high = scale == "stars", len(values), values.max()
+    values = np.sort(values)
+    top, high = _top(values, scale), values[-1]
+    stars_or_counts = f"values that run up to {high:.10g} may be stars or counts"
 
-    def tally_of(part: Array) -> Counter[float]:
-        return Counter(dict(zip(*np.unique(part, return_counts=True), strict=True)))
-
-    tally = tally_of(ordered)
-    top = _top(tally, scale)
-    past_five = values[values > 5]  # among stars, these may be slips or a code such as 99
-    most = rows / 3 if len(np.unique(past_five)) <= 3 else rows / 20
-    strays = max(1, len(past_five) if 0 < len(past_five) < most else rows // 100)
-    fewer = [tally_of(ordered[:-strays]), *(tally - Counter([value]) for value in tally)]
-    for rest in fewer if need_likes or high > 5 else []:
+    def changes_likes(rest: Array) -> bool:
         other = _top(rest, scale)
-        if any((value >= _lowest_like(top)) != (value >= _lowest_like(other)) for value in rest):
-            if rest is not fewer[0]:
-                return top, f"values that run up to {high:.10g} may be stars or counts"
-            few = f"this {high:.10g} is one of very few values that decide which others are likes"
-            return other if high > 5 else top, few
+        return bool(np.any((rest >= _lowest_like(top)) != (rest >= _lowest_like(other))))
+
+    usual = values[: -_strays(values)]
+    if (need_likes or high > 5) and high not in usual and changes_likes(usual):
+        few = f"this {high:.10g} is one of very few values that decide which others are likes"
+        return _top(usual, scale) if high > 5 else top, few
     if not need_likes:
         return top, ""
+    # `_top` tells only three kinds of row apart: the highest, the ones, and the others.
+    rows = -1, np.argmax(values == 1), np.argmax(values != 1)
+    if any(changes_likes(np.delete(values, r)) for r in rows):
+        return top, stars_or_counts
     if top == COUNTS:
-        unsure = labelled or high == 5
-        return top, f"values that run up to {high:.10g} may be stars or counts" if unsure else ""
+        return top, stars_or_counts if scale == "stars" else ""
     if high <= top - 1:
         return top, f"the highest value is {high:.10g}, and the scale may end there or go higher"
-    if labelled or np.isin(values, (0, 1)).all():
+    if scale == "stars" or np.isin(values, (0, 1)).all() or _look_like_stars(values, top, scale):
         return top, ""
-    # Stars come in halves, and people give more high ones than low ones.
-    low_share = np.mean(values[values > 0] <= top * 2 / 5)
-    unlike_stars = (values % 0.5).any() or (rows >= FIRM and low_share > 0.6)
-    if unlike_stars or (scale == "unfamiliar" and np.median(values) < _lowest_like(top)):
-        return top, f"nothing says that the values, which run up to {high:.10g}, are stars"
-    return top, ""
+    return top, f"nothing says that the values, which run up to {high:.10g}, are stars"
+
+
+def _strays(values: Array) -> int:
+    """How many of the highest values may be slips, or a code such as 99."""
+    past_five = values[values > 5]
+    are_strays = 0 < len(past_five) < len(values) / 3 and len(np.unique(past_five)) <= 3
+    return len(past_five) if are_strays else max(1, len(values) // 100)
+
+
+def _look_like_stars(values: Array, top: float, scale: str | None) -> bool:
+    """Stars come in halves, and people give more high ones than low ones."""
+    if (values % 0.5).any():
+        return False
+    if scale == "unfamiliar":  # it may be a rank, a price or a weekday
+        return bool(np.median(values) >= _lowest_like(top))
+    mostly_low = np.mean(values[values > 0] <= top * 2 / 5) > 0.6
+    return not (mostly_low and (len(values) >= FIRM or _mostly_ones(values)))

@@ -10,7 +10,7 @@ import numpy as np
 
 from rsgan_np.arrays import Array
 from rsgan_np.data import cells
-from rsgan_np.data.columns import Choice, choose, flag, spare_times
+from rsgan_np.data.columns import Choice, choose, flag, spare_times, value_answers
 from rsgan_np.data.header import with_header
 from rsgan_np.data.headings import COUNTS, NAMES, RATINGS, STARS, Layout, says
 from rsgan_np.data.table import NUMBER, SAMPLE, Column, Table, column_of, table_of_objects
@@ -34,6 +34,7 @@ class Pairs:
     table: Table | None = None  # row for row, if they came from one
     lists: bool = False  # whether each line of the source was a user and their items
     right_heading: str = ""
+    swapped: str = ""  # if neither heading is familiar, the argument that swaps the two ids
     notes: tuple[str, ...] = ()  # how the source was read, for the report
     unread: str = ""  # the columns that were not
 
@@ -66,8 +67,8 @@ def pairs_in(table: Table, layout: Layout) -> Pairs:
     table = with_header(table, layout._replace(header=True) if grid else layout)
     if not len(table):
         return Pairs(table.source, table.column(0), table.column(0))
-    unasked = not layout.columns and layout.roles is not NAMES
-    if layout.roles is not NAMES and (grid or lists or (unasked and _are_lists(table))):
+    unasked = not layout.columns and layout.kind is not NAMES
+    if layout.kind is not NAMES and (grid or lists or (unasked and _are_lists(table))):
         return _of_lists(table, layout, grid)
     if unasked and not table.header:
         _check_widths(table, layout, ends_in_id=table.width < 3)
@@ -79,18 +80,14 @@ def pairs_in(table: Table, layout: Layout) -> Pairs:
             f"each {layout.role(1)} cell seems to be a list of ids. Write one pair on each line",
             {flag(table, layout, choice): "only if each cell is really one id"},
         )
-    return _with_times(pairs, table, layout, choice) if layout.roles is RATINGS else pairs
+    return _with_times(pairs, table, layout, choice) if layout.kind is RATINGS else pairs
 
 
 def _are_lists(table: Table) -> bool:
     """LightGCN's format: whole numbers, one line for each user, and lines of many lengths."""
     widths = np.bincount(table.widths)
-    if (
-        table.header
-        or table.typed
-        or np.count_nonzero(widths) < 3
-        or widths.max() > 0.9 * len(table)
-    ):
+    many_lengths = np.count_nonzero(widths) >= 3 and widths.max() <= 0.9 * len(table)
+    if table.header or table.typed or not many_lengths:
         return False
     used = column_of(table.texts, table.cells[table.starts[0] :]).texts
     return all(map(str.isdecimal, used)) and table.one_row_each()
@@ -111,7 +108,7 @@ def _of_lists(table: Table, layout: Layout, grid: bool) -> Pairs:
     pairs = Pairs(table.source, left, right, lists=not grid, notes=(note,))
     if not grid or not len(pairs):
         return pairs
-    values = cells.numbers(rows, others, layout.role(2), {})
+    values = _values(rows, others, layout)
     pairs = replace(pairs, values=None if layout.has_values is False else values)
     return pairs.rows(values != 0)  # as in a matrix, a zero is no pair
 
@@ -126,7 +123,7 @@ def _check_widths(table: Table, layout: Layout, ends_in_id: bool) -> None:
     harmful = np.array([ends_in_id or bool(NUMBER.fullmatch(text)) for text in spare.texts], bool)
     for r in wide[harmful[spare.codes]][:1]:
         cause = f"{table.widths[r]} cells, not {table.width}. Quote a cell that holds the separator"
-        if layout.roles is not NAMES and len(table.header) < 3 and table.one_row_each():
+        if layout.kind is not NAMES and len(table.header) < 3 and table.one_row_each():
             lists = {layout.arg("columns", "lists"): "each line is a user and their list"}
             raise table.ask(cause, lists, r)
         raise InputError(f"{table.where(r)}: {cause}")
@@ -136,7 +133,7 @@ def _of_columns(table: Table, layout: Layout, choice: Choice) -> Pairs:
     def name(k: int) -> str:
         return repr(table.heading(k)[:40]) if table.heading(k) else f"column {k + 1}"
 
-    used = {role: k for role, k in zip(layout.roles, choice, strict=True) if k is not None}
+    used = {role: k for role, k in zip(layout.kind.roles, choice, strict=True) if k is not None}
     if layout.has_values is False:
         used.pop(layout.role(2), None)
     a, b = [*used.values()][:2]
@@ -148,25 +145,40 @@ def _of_columns(table: Table, layout: Layout, choice: Choice) -> Pairs:
         + (f"; not read: {unread}" if unread else "")
     )
     left, right = cells.ids(table, table.column(a), layout.role(0)), table.column(b)
-    if layout.roles is NAMES:
+    if layout.kind is NAMES:
         return Pairs(table.source, left, right, notes=(note,))
     pairs = Pairs(table.source, left, cells.ids(table, right, layout.role(1)), notes=(note,))
     pairs = replace(pairs, table=table, right_heading=table.heading(b), unread=unread)
+    if table.header and not layout.columns and not any(layout.named(table.header)[:2]):
+        pairs = replace(pairs, swapped=flag(table, layout, [b, a, *choice[2:]]))
     if (c := used.get(layout.role(2))) is None:
         return pairs
     column, heading = table.column(c), table.heading(c)
-    answers = {flag(table, layout, [a, b, None, choice[3]]): "every row counts"}
-    values = cells.numbers(table, column, layout.role(2), answers)
-    if says(heading, "status|state") and not np.isin(values, (0, 1)).all():
-        raise table.ask(f"write the codes under {heading!r} as yes and no", answers)
+    worded = not any(map(NUMBER.fullmatch, column.texts))
+    coded = says(heading, "status") and not {*column.texts} <= {"0", "1"}
+    if (worded or coded) and not layout.yes:
+        for r in np.flatnonzero(~np.array([*map(cells.is_verdict, column.texts)])[column.codes]):
+            question = f"the value {column.at(r)[:40]!r} is not a number of stars, a yes or a no"
+            raise table.ask(question, value_answers(table, layout, choice, c), r)
     scales = {
-        "yes or no": cells.is_verdict(column.at(0)),
+        "yes or no": worded or bool(layout.yes),
         "stars": says(heading, STARS),
         "counts": says(heading, COUNTS),
         "chosen": bool(layout.columns),
         "unfamiliar": not says(heading, r"\d*"),
     }
-    return replace(pairs, values=values, scale=next((s for s in scales if scales[s]), None))
+    scale = next((scale for scale, applies in scales.items() if applies), None)
+    return replace(pairs, values=_values(table, column, layout), scale=scale)
+
+
+def _values(table: Table, column: Column, layout: Layout) -> Array:
+    """Each row's number; a yes is 1 and a no is 0."""
+    if not layout.yes and not all(map(cells.is_verdict, column.texts)):
+        return cells.numbers(table, column, layout.role(2))
+    values = cells.verdicts(column, layout.yes or cells.YES)
+    if layout.yes and not values.any() and layout.prefix != "test_":
+        raise table.ask(f"no {layout.role(2)} is as {layout.arg('yes', ','.join(layout.yes))} says")
+    return values
 
 
 def _with_times(pairs: Pairs, table: Table, layout: Layout, choice: Choice) -> Pairs:
@@ -188,7 +200,7 @@ def _hold_lists(pairs: Pairs, layout: Layout) -> bool:
     """Whether the cells are like "bob, cat": their pieces are users, or recur in other cells."""
     if len(pairs.left.texts) < len(pairs):
         return False
-    texts, of_items = pairs.right.texts[:SAMPLE], layout.roles is RATINGS
+    texts, of_items = pairs.right.texts[:SAMPLE], layout.kind is RATINGS
     between = r"[,;|]|(?<=\d) (?=\d)" if of_items else r"[,;|] ?| "
     lists = [{piece.strip(" []'\"") for piece in re.split(between, text)} for text in texts]
     seen = Counter(piece for pieces in lists for piece in pieces)

@@ -1,4 +1,17 @@
-"""The one way in: files, DataFrames, SciPy matrices and rows of ids become a `Dataset`."""
+"""The one way in: files, DataFrames, SciPy matrices and rows of ids become a `Dataset`.
+
+Every input takes the same five steps. A step that cannot tell what the input means raises a
+question (`Table.ask`): an error that shows the first rows, and the arguments that answer it.
+
+1. `sources` makes a `Table` of text cells, with the library that the file's suffix calls for.
+2. `header` skips comments and titles. The first row is a header if it names both ids, or if it
+   plainly differs from the rows below it.
+3. `columns` finds each role's column: as the caller says; or by a word of `headings`; or by
+   position, in the shape user, item, value, time. It asks if a column that it would skip might
+   say no. `pairs` then reads the cells.
+4. `likes` decides which values are likes. No single row may decide that for the others.
+5. `assemble` numbers the ids, merges repeats, and reports all that was done.
+"""
 
 import math
 from collections.abc import Sequence
@@ -8,12 +21,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from scipy.sparse import issparse
 
 from rsgan_np.arrays import checked_entries
 from rsgan_np.data.assemble import assemble, check_match
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.data.headings import FRIENDS, NAMES, RATINGS, Layout
+from rsgan_np.data.headings import FRIENDS, NAMES, RATINGS, Layout, says
 from rsgan_np.data.pairs import Pairs, pairs_in
 from rsgan_np.data.sources import table_of_file, table_of_rows
 from rsgan_np.data.table import Table, numerals
@@ -33,6 +47,8 @@ def read_dataset(
     values: str | None = None,
     min_rating: float | None = None,
     max_rating: float | None = None,
+    yes: Columns = None,
+    friend_yes: Columns = None,
     undirected: bool = False,
     columns: Columns = None,
     friend_columns: Columns = None,
@@ -52,27 +68,30 @@ def read_dataset(
     arguments answer what an error asks: see docs/data.md. Predicting stars needs no likes.
     """
     _check_values(values, min_rating, max_rating)
-    says_values = any(said is not None for said in (values, min_rating, max_rating))
-    layout = Layout(
-        RATINGS, "", _listed(columns), header, values != "none" if says_values else None
-    )
+    has_values = values != "none" if values or max_rating or min_rating is not None else None
+    layout = Layout(RATINGS, "", _listed(columns), header, _listed(yes), has_values)
     rated = _read(ratings, "likes", layout, encoding)
     files, users = {"ratings": rated}, {*rated.left.texts}
     for role, source in ("validation", validation), ("test", test):
         if source is not None:
-            own = Layout(RATINGS, "test_", _listed(test_columns), test_header, layout.has_values)
-            files[role] = _read(source, role, own._replace(known=users), encoding, (rated, layout))
-    if scale := "stars" if max_rating else values if values != "none" else None:
-        if rated.values is None and len(rated):
-            raise InputError(
-                f"{rated.source} has no {scale}. Name their column in {arg('columns')}"
+            own = layout._replace(
+                prefix="test_", columns=_listed(test_columns), header=test_header, known=users
             )
+            files[role] = _read(source, role, own, encoding, (rated, layout))
+    if not values and not max_rating and not yes:
+        _check_total(rated)
+    elif rated.values is None and len(rated) and values != "none":
+        raise InputError(
+            f"{rated.source} has no {values or 'values'}. Name their column in {arg('columns')}"
+        )
+    if scale := values or ("stars" if max_rating else None):
         files = {role: replace(pairs, scale=scale) for role, pairs in files.items()}
 
     linked, titles, notes = None, {}, []
     if friends is not None:
-        layout = Layout(FRIENDS, "friend_", _listed(friend_columns), friend_header, known=users)
-        linked = _read(friends, "links", layout, encoding)
+        said = _listed(friend_columns), friend_header, _listed(friend_yes)
+        linked = _read(friends, "links", Layout(FRIENDS, "friend_", *said, known=users), encoding)
+        _check_order(rated, linked)
     if names is not None and len(rated):
         items = {item for pairs in files.values() for item in pairs.right.texts}
         layout = Layout(NAMES, "name_", _listed(name_columns), name_header, known=items)
@@ -107,7 +126,8 @@ def read_pairs(
 
     `prefix` is what the caller puts before `columns` and `header` in its own arguments.
     """
-    rows = _read(pairs, "pairs", Layout(RATINGS, prefix, _listed(columns), header, False), encoding)
+    layout = Layout(RATINGS, prefix, _listed(columns), header, has_values=False)
+    rows = _read(pairs, "pairs", layout, encoding)
     return rows.left.texts[rows.left.codes].tolist(), rows.right.texts[rows.right.codes].tolist()
 
 
@@ -143,7 +163,7 @@ def _laid_out_as(table: Table, ratings: Pairs, layout: Layout) -> bool:
 
 def _listed(columns: Columns) -> list[str]:
     if not isinstance(columns, str | list | tuple | None):
-        raise InputError(f"Columns are given as a list of headings or numbers, not as {columns!r}")
+        raise InputError(f"Expected a list, or text with commas, not {columns!r}")
     listed = columns.split(",") if isinstance(columns, str) else columns or ()
     return [str(column).strip() for column in listed]
 
@@ -154,8 +174,37 @@ def _check_values(values: str | None, min_rating: float | None, max_rating: floa
     for name, number in ("min_rating", min_rating), ("max_rating", max_rating):
         if number is not None and not (isinstance(number, Real) and math.isfinite(number)):
             raise InputError(f"{arg(name)} must be a number, not {number!r}")
-    if max_rating is not None and (max_rating <= 0 or values in ("counts", "none")):
-        raise InputError(f"{arg('max_rating')} is the top of a scale of stars, and above 0")
+    if max_rating is not None and (max_rating <= 0 or values == "none"):
+        raise InputError(f"{arg('max_rating')} is the highest value that is read, and above 0")
+
+
+def _check_total(rated: Pairs) -> None:
+    """Ask about a row whose user occurs nowhere else, and whose count is the sum of the others."""
+    if rated.values is None or len(rated) < 3 or not rated.table:
+        return
+    r = int(rated.values.argmax())
+    value, others = rated.values[r], np.delete(rated.values, r)
+    alone = np.sum(rated.left.codes == rated.left.codes[r]) == 1
+    by_chance = value <= 10 and not says(rated.left.at(r), "total")
+    if alone and math.isclose(value, others.sum()) and value > others.max() and not by_chance:
+        counts, highest = arg("values", "counts"), float(others.max())
+        answers = {
+            f"{counts} {arg('max_rating', highest)}": "a total below counts: leave it out",
+            arg("max_rating", 5): "a total below stars out of 5 (or another top)",
+            counts: "a count like any other",
+        }
+        raise rated.ask(f"this {value:.10g} is the sum of the others. Is it a total?", answers, r)
+
+
+def _check_order(rated: Pairs, linked: Pairs) -> None:
+    """Under unfamiliar headings, ask if the links' ids fit the second column far better."""
+    if rated.swapped and rated.table:
+        people = {*linked.left.texts, *linked.right.texts}
+        columns = {*rated.left.texts}, {*rated.right.texts}
+        first, second = (len(ids & people) / len(ids | people) for ids in columns)
+        if second > 2 * first:
+            question = f"the ids in {linked.source} fit {rated.right_heading!r}. Is that the user?"
+            raise rated.table.ask(question, {rated.swapped: "yes; if not, swap the first two"})
 
 
 def _shape(ratings: Any, friends: Any, rated: list[Pairs], linked: Pairs | None) -> tuple[int, int]:

@@ -4,7 +4,10 @@ import bz2
 import csv
 import gzip
 import io
+import pickle
 import re
+import subprocess
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -91,9 +94,7 @@ def _table(source: str, name: str, data: bytes, part: str, encoding: str) -> Tab
         rows = ([as_text(cell).strip() for cell in row] for row in sheet.values)
         return table_of_objects(source, rows, first=1)
     if suffix == ".mat":
-        from scipy.io import loadmat
-
-        arrays = loadmat(io.BytesIO(data))
+        arrays = _matlab_arrays(data)
         array = arrays[_one_of([name for name in arrays if name[0] != "_"], part, source)]
         if issparse(array):
             return _entries(source, array)
@@ -112,6 +113,18 @@ def _table(source: str, name: str, data: bytes, part: str, encoding: str) -> Tab
         raise InputError(f"{source} is JSON, not a table. Save it as CSV, with one pair a line")
     separator = _separator(text)
     return replace(table_of_text(source, _rows(source, text, separator)), spaced=separator == SPACE)
+
+
+def _matlab_arrays(data: bytes) -> dict[str, Any]:
+    """SciPy's reader crashes on some damaged files, so it runs in a process of its own."""
+    code = (
+        "import io, pickle, sys, scipy.io\n"
+        "pickle.dump(scipy.io.loadmat(io.BytesIO(sys.stdin.buffer.read())), sys.stdout.buffer)"
+    )
+    child = subprocess.run([sys.executable, "-P", "-c", code], input=data, capture_output=True)
+    if child.returncode:
+        raise ValueError("it is damaged, or newer than MATLAB's format 7.2 (save it with -v7)")
+    return pickle.loads(child.stdout)
 
 
 def _one_of(names: list[str], part: str, source: str) -> str:
@@ -170,29 +183,22 @@ def _rows(source: str, text: str, separator: str) -> Iterator[tuple[int, list[st
         text, separator = text.replace("\t", " "), " "
     elif len(separator) > 1:  # the csv module splits on one character
         text, separator = re.sub(separator, "\t", text), "\t"
-    lines, done = text.split("\n"), 0
-    while done < len(lines):
-        start, rest = done, (lines[k] + "\n" for k in range(done, len(lines)))
-        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
-        try:
-            for cells in reader:
-                line, done = done + 1, start + reader.line_num
-                if done > line and _alike(lines[line].split(separator), cells):
-                    raise InputError(f"{source}, line {line}: a line break or an unclosed quote")
-                yield line, [*map(str.strip, cells)]
-        except csv.Error:  # spaces after a closing quote, or quotes as in `"Weird Al" Yankovic`
-            cells = re.findall(
-                rf'( *"(?:[^"]|"")*" *|[^{separator}]*)[{separator}]', lines[done] + separator
-            )
-            done += 1
-            if separator != "\t" and any(re.fullmatch(r' *"[^"]*', cell) for cell in cells):
-                raise InputError(f"{source}, line {done}: an unclosed quote") from None
-            cells = [cell.strip() for cell in cells if cell or separator != " "]
-            yield done, [_unquoted(cell).strip() for cell in cells]
-
-
-def _unquoted(cell: str) -> str:
-    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"([^"]|"")*"', cell) else cell
+    if (
+        '"' in text and separator != " "
+    ):  # quote a cell like `"Weird Al" Yankovic`, to keep it whole
+        rest = f"[^{separator}\n]"
+        partly_quoted = rf'(?<!{rest}) *("[^"{separator}\n]+" *[^"{separator}\s]{rest}*)'
+        text = re.sub(partly_quoted, lambda cell: '"' + cell[1].replace('"', '""') + '"', text)
+    lines, done = [*text.split("\n"), ""], 0
+    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True)
+    try:
+        for cells in reader:
+            line, done = done + 1, reader.line_num
+            if done > line and (done == len(lines) or _alike(lines[line].split(separator), cells)):
+                raise InputError(f"{source}, line {line}: a line break or an unclosed quote")
+            yield line, [*map(str.strip, cells)]
+    except csv.Error:
+        raise InputError(f"{source}, line {done + 1}: a huge cell or an unclosed quote") from None
 
 
 def _alike(line: list[str], row: list[str]) -> bool:

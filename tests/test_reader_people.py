@@ -1,0 +1,119 @@
+"""Tables as different people would head them: each loads right, or asks and then loads right."""
+
+import io
+import random
+
+import numpy as np
+import pytest
+from reading import pairs, written
+from scipy.io import savemat
+from scipy.sparse import csr_array
+
+from rsgan_np import InputError, as_dataset, read_dataset
+
+USERS = ["ann", "bob", "cat", "dan", "eve", "fay"]
+FILMS = ["Heat", "Alien", "Up", "Jaws", "Fargo", "Her", "Big", "Ran"]
+PAIRS = sorted(random.Random(0).sample([(user, film) for user in USERS for film in FILMS], 30))
+STARS = [5, 1, 4, 4, 3, 5] * 5
+LIKED = {pair for pair, stars in zip(PAIRS, STARS, strict=True) if stars >= 4}
+COLUMNS = {
+    "u": [user for user, _ in PAIRS],
+    "i": [film for _, film in PAIRS],
+    "s": STARS,
+    "p": [1, 2, 1, 90, 3, 17, 1, 250, 31, 6] * 3,  # plays
+    "j": ["ja" if stars >= 4 else "nein" for stars in STARS],
+    "g": [["drama", "farce"][len(film) % 2] for _, film in PAIRS],
+    "d": [f"2024-03-{day:02}" for day in range(1, 31)],
+    "w": [f"remark number {k}" for k in range(30)],
+    "#": range(1, 31),
+}
+
+
+def table(header, order):
+    rows = zip(*(COLUMNS[letter] for letter in order), strict=True)
+    return header + "\n" + "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("header", "order"),
+    [
+        ("Timestamp,Name,Movie,Rating 1-5", "duis"),
+        ("id,user_id,venue_id,rating", "#uis"),
+        ("user_id,anime_id,date,rating,comment", "uidsw"),
+        ("show,user,score", "ius"),
+        ("userId,movieId,rating,title,genres", "uiswg"),
+        ("usuario,pelicula,nota,fecha", "uisd"),
+        ("user,item,times_played", "uip"),
+        ("user,item,Gattung", "uig"),
+        ("", "uisw"),
+    ],
+)
+def test_loads_with_no_flag(read, header, order):
+    assert pairs(read(table(header, order))) == (LIKED if "s" in order else {*PAIRS})
+
+
+@pytest.mark.parametrize(
+    ("header", "order", "answer"),
+    [
+        ("user,item,mag", "uij", {"columns": "user,item,mag", "yes": "ja"}),
+        ("user,item,liked", "uij", {"columns": "user,item,liked", "yes": "ja"}),
+        ("", "uij", {"columns": "1,2,3", "yes": "ja"}),
+        ("user,item,Note", "uis", {"columns": "user,item,Note"}),
+    ],
+)
+def test_asks_and_the_answer_settles_it(read, header, order, answer):
+    with pytest.raises(InputError) as error:
+        read(table(header, order))
+    assert all(f"{name}={value!r}" in str(error.value) for name, value in answer.items())
+    assert pairs(read(table(header, order), **answer)) == LIKED
+
+
+def test_two_words_in_a_tiny_file_may_be_yes_and_no(read):
+    with pytest.raises(InputError, match="yes='oui'"):
+        read("user,item,aime\nann,x,oui\nann,y,non\nbob,z,oui\n")
+
+
+def test_status_codes_and_a_yes_that_is_misspelt(read):
+    files = "ann,x\nbob,x\ncat,x\n", "user,friend,status\nann,bob,2\nann,cat,3\n"
+    with pytest.raises(InputError, match="friend_yes='2'"):
+        read(*files)
+    assert pairs(read(*files, friend_yes="2"), "links") == written("ann:bob")
+    with pytest.raises(InputError, match="friend_yes='two'"):
+        read(*files, friend_yes="two")
+
+
+@pytest.mark.parametrize("header", ["user,item,plays", ""])
+def test_a_total_among_counts(read, header):
+    text = table(header, "uip") + f"Summe,alle,{sum(COLUMNS['p'])}\n"
+    with pytest.raises(InputError, match="(?s)line 32: .* a total.*max_rating=250"):
+        read(text)
+    assert pairs(read(text, values="counts", max_rating=250), "known") == {*PAIRS}
+    assert read(text, values="counts").likes.nnz == 31
+
+
+def test_a_header_that_only_its_rarity_sets_apart(read):
+    text = table("Wer,Was", "ui").title()
+    with pytest.raises(InputError, match="occur nowhere else"):
+        read(text)
+    assert read(text, header=True).likes.nnz == 30
+
+
+def test_the_friends_show_that_foreign_headings_are_swapped(read):
+    rows = [(user, item) for user in range(1, 6) for item in range(user, 30, 3)]
+    text = "Ware,Kunde\n" + "".join(f"{item},{user}\n" for user, item in rows)
+    with pytest.raises(InputError, match="columns='Kunde,Ware,-'"):
+        read(text, "1,2\n3,4\n5,1\n")
+    assert read(text, "1,2\n3,4\n5,1\n", columns="Kunde,Ware,-").m == 5
+
+
+def test_stars_that_are_half_ones():
+    assert as_dataset(csr_array(np.tile([[1, 5]], (300, 1)))).dislikes.nnz == 300
+
+
+def test_a_damaged_matlab_file_never_ends_the_process(tmp_path):
+    savemat(saved := io.BytesIO(), {"R": np.eye(3)})
+    damaged = bytearray(saved.getvalue())
+    damaged[176] = 200  # the type of the numbers, which SciPy uses as an index unchecked
+    (path := tmp_path / "r.mat").write_bytes(damaged)
+    with pytest.raises(InputError, match="r.mat: cannot be read: it is damaged"):
+        read_dataset(path)
