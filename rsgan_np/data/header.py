@@ -92,7 +92,8 @@ def _stands_out(table: Table, rows: Rows, layout: Layout) -> bool:
     named = layout.named(cells)
     if says(cells[0], "name|id") or any(0 in columns for columns in named):
         return True
-    signs = [f"{cells[k]!r} may be a heading" for columns in named for k in columns]
+    familiar = [k for role, columns in enumerate(named) for k in columns if role < 2 or k >= 2]
+    signs = [f"{cells[k]!r} may be a heading" for k in familiar]
     for k, cell in enumerate(cells):
         column = below.sample(k)
         marks = [mark for mark in MARKS if all(re.search(mark, text) for text in column)]
