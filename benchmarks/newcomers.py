@@ -4,6 +4,7 @@ Half of these users choose the constants. The other half give the table in docs/
 """
 
 import argparse
+import math
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -17,7 +18,7 @@ from rsgan_np.data.dataset import Dataset
 from rsgan_np.evaluation.metrics import list_metrics
 from rsgan_np.model.vote import voted_scores
 from rsgan_np.registry import build_model
-from rsgan_np.serving.newcomers import FRIEND_WEIGHT, RATE, fold_in, meet, newcomer_scores
+from rsgan_np.serving.newcomers import DAMPING, FRIEND_WEIGHT, RATE, fold_in, meet, newcomer_scores
 
 GIVEN, FEWEST_LIKES, HELD_SHARE = 3, 10, 0.2
 RATES, FRIEND_WEIGHTS = (0.5, 1.0, 2.0, 4.0), (0.0, 0.25, 1.0)
@@ -62,10 +63,11 @@ def choose(model: Any, newcomers: Newcomers) -> None:
     for constants in product(RATES, FRIEND_WEIGHTS):
         ndcg = [with_vote(newcomers.vectors(model, case, *constants), met[case]) for case in met]
         print("rate {:<4} friend weight {:<4}".format(*constants), f"{np.mean(ndcg):.4f}")
-    p = newcomers.vectors(model, CASES[1])
+    p = {case: newcomers.vectors(model, case) for case in met}
     for damping in DAMPINGS:
-        values = with_vote(p, [meet(model, *told, damping) for told in newcomers.each(CASES[1])])
-        print(f"friends alone, damping {damping:<6}", f"{values.mean():.4f}")
+        shift = math.log(damping / DAMPING)
+        ndcg = [with_vote(p[case], [(v, x + shift) for v, x in met[case]]) for case in met]
+        print(f"damping {damping:<6}", f"{np.mean(ndcg):.4f}")
 
 
 def only(data: Dataset, users: Array) -> Dataset:

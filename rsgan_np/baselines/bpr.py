@@ -7,7 +7,7 @@ import numpy as np
 
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import FactorModel, Progress
-from rsgan_np.interface.settings import NOT_NEGATIVE, setting
+from rsgan_np.interface.settings import changed
 from rsgan_np.model.discriminator import Discriminator
 from rsgan_np.model.settings import FactorSettings
 
@@ -26,10 +26,10 @@ class HardBPR(FactorModel):
 
 @dataclass(frozen=True)
 class BPRSettings(FactorSettings):
-    epochs: int = setting(200, "passes over the training pairs")
-    rate: float = setting(0.2, "SGD rate of the vectors; it falls linearly to 0")
-    penalty: float = setting(0.01, "lambda, on each row that a step touches", NOT_NEGATIVE)
-    negatives: int = setting(1, "j is the highest-scored of this many uniform draws", most=1024)
+    epochs: int = changed(FactorSettings, "epochs", 200)
+    rate: float = changed(FactorSettings, "rate", 0.2)
+    penalty: float = changed(FactorSettings, "penalty", 0.01)
+    negatives: int = changed(FactorSettings, "negatives", 1)
 
 
 class BPR(HardBPR):

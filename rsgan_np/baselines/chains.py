@@ -7,7 +7,7 @@ import numpy as np
 from rsgan_np import backend
 from rsgan_np.arrays import Array, Sparse, binary, pairs_of, row_sizes
 from rsgan_np.backend.sampling import nth_missing
-from rsgan_np.interface.settings import NOT_NEGATIVE, setting
+from rsgan_np.interface.settings import changed, setting
 from rsgan_np.layers.bpr import bpr_backward, bpr_forward
 from rsgan_np.layers.optimisers import falling_rate, must_not_diverge, random_vectors
 from rsgan_np.model.settings import SGDSettings
@@ -15,8 +15,8 @@ from rsgan_np.model.settings import SGDSettings
 
 @dataclass(frozen=True)
 class ChainSettings(SGDSettings):
-    epochs: int = setting(150, "passes over the training pairs")
-    penalty: float = setting(0.04, "lambda, on each row that a step touches", NOT_NEGATIVE)
+    epochs: int = changed(SGDSettings, "epochs", 150)
+    penalty: float = changed(SGDSettings, "penalty", 0.04)
 
 
 @dataclass(frozen=True)

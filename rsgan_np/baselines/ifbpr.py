@@ -19,7 +19,7 @@ from rsgan_np.baselines.chains import (
 from rsgan_np.baselines.networks import filled
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import FactorModel, Progress
-from rsgan_np.interface.settings import NOT_NEGATIVE, SHARE, SWITCH, WIDEST, setting
+from rsgan_np.interface.settings import SHARE, SWITCH, WIDEST, changed, setting
 from rsgan_np.layers.activations import sigmoid
 from rsgan_np.layers.optimisers import falling_rate
 from rsgan_np.model.seeds import embed, meta_path_walks, nearest
@@ -29,7 +29,7 @@ THRESHOLD_PENALTY, LEAST_SPREAD = 0.005, 1e-3
 
 @dataclass(frozen=True)
 class IFBPRSettings(ThresholdSettings):
-    penalty: float = setting(0.035, "lambda, on each row that a step touches", NOT_NEGATIVE)
+    penalty: float = changed(ThresholdSettings, "penalty", 0.035)
     neighbours: int = setting(150, "nearest users kept from each embedding", most=WIDEST)
     walk_passes: int = setting(3, "skip-gram passes over the walks")
     pull: float = setting(0.2, "alpha: pull of p_u towards u's perfect friends", SHARE)

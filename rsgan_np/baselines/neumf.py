@@ -14,7 +14,7 @@ from rsgan_np.baselines.networks import glorot
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.idle import through_friends
 from rsgan_np.interface.recommender import Progress, Recommender
-from rsgan_np.interface.settings import NOT_NEGATIVE, WIDEST, setting
+from rsgan_np.interface.settings import WIDEST, changed, setting
 from rsgan_np.layers.entropy import cross_entropy
 from rsgan_np.layers.optimisers import Adam, falling_rate, must_not_diverge, random_vectors
 from rsgan_np.model.settings import SGDSettings
@@ -23,8 +23,8 @@ from rsgan_np.model.settings import SGDSettings
 @dataclass(frozen=True)
 class NeuMFSettings(SGDSettings):
     epochs: int = setting(10, "rounds of passes; ranking is slow, so they are few")
-    rate: float = setting(0.05, "SGD rate of the vectors; it falls linearly to 0")
-    penalty: float = setting(0.035, "lambda, on each row that a step touches", NOT_NEGATIVE)
+    rate: float = changed(SGDSettings, "rate", 0.05)
+    penalty: float = changed(SGDSettings, "penalty", 0.035)
     passes: int = setting(7, "passes over the training pairs in each epoch")
     negatives: int = setting(8, "uniform negatives for each training pair", most=WIDEST)
     hidden: int = setting(32, "width of the MLP's first layer; the second has half", most=WIDEST)

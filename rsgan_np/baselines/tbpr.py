@@ -16,7 +16,7 @@ from rsgan_np.baselines.chains import (
 )
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import FactorModel, Progress
-from rsgan_np.interface.settings import NOT_NEGATIVE, SWITCH, setting
+from rsgan_np.interface.settings import SWITCH, changed, setting
 from rsgan_np.layers.optimisers import falling_rate
 
 THRESHOLD_PENALTY = 0.01
@@ -24,7 +24,7 @@ THRESHOLD_PENALTY = 0.01
 
 @dataclass(frozen=True)
 class TBPRSettings(ThresholdSettings):
-    penalty: float = setting(0.07, "lambda, on each row that a step touches", NOT_NEGATIVE)
+    penalty: float = changed(ThresholdSettings, "penalty", 0.07)
     strong_first: bool = setting(True, "rank strong ties' items over weak ties'", SWITCH)
     learn_threshold: bool = setting(False, "if not, it is the median tie, and c is 1", SWITCH)
 

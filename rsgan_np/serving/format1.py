@@ -11,7 +11,7 @@ from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import Recommender
 from rsgan_np.model.generator import Generator
 from rsgan_np.model.rsgan import RSGAN
-from rsgan_np.model.settings import PRESETS
+from rsgan_np.model.settings import batch_rule
 
 # RSGAN's settings as that release had them, with None for a rule.
 DEFAULTS: dict[str, Any] = {
@@ -67,6 +67,7 @@ def derived(settings: Any, data: Dataset) -> list[str]:
     pairs, m = data.likes.nnz, data.m
     negatives = max(1, min(32 if pairs > 100 * m else 16, pairs // 1500, data.n // 150))
     then = {
+        "batch": batch_rule(data, settings),
         "negatives": negatives,
         "weight_iz": min(0.1, negatives / 100),
         "penalty": min(0.04, 0.3 * (m / max(pairs, 1)) ** 0.5),
@@ -74,7 +75,8 @@ def derived(settings: Any, data: Dataset) -> list[str]:
         "seeds": None,  # it had no rule
     }
     rules = {x.name: x.metadata["rule"] for x in fields(settings) if x.metadata.get("rule")}
-    preset = PRESETS["paper"] if getattr(settings, "weight_ij", None) == 0 else {}
+    is_paper = getattr(settings, "weight_ij", None) == 0
+    preset = ("penalty", "negatives", "weight_iz") if is_paper else ()
     return [
         name
         for name, rule in rules.items()

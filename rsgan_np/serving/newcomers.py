@@ -21,7 +21,7 @@ from rsgan_np.serving.reasons import Voters, community_of, has_vote
 
 STEPS, QUADS = 10, 128  # each step averages this many quads
 RATE, FRIEND_WEIGHT = 2.0, 0.25  # see benchmarks/newcomers.py --choose; saved lists rest on these
-DAMPING = 0.125  # of the vote, with no likes: its weights were learned on users who have some
+DAMPING = 0.25  # of the vote: its weights were learned on longer histories, and overshoot here
 
 
 def fold_in(
@@ -52,9 +52,7 @@ def fold_in(
     return p
 
 
-def meet(
-    model: RSGAN, likes: Sparse, friends: Sparse, damping: float = DAMPING
-) -> tuple[Array, Array]:
+def meet(model: RSGAN, likes: Sparse, friends: Sparse) -> tuple[Array, Array]:
     """The candidates (1, K) of someone with `likes` (1, n) and `friends` (1, m), and their logits.
 
     No walk passed through them, so their friends stand in for their seeds. The CDAE never met
@@ -67,8 +65,7 @@ def meet(
     c, _ = cdae_forward(params, friends, nobody, entries_at(found, model.data.m))
     level = c[found[0] >= 0].sum() / max(int(np.sum(found >= 0)), 1)
     logits = logits_of(G.weights, community.features(people, found), level)
-    logits += 0 if likes.nnz else math.log(damping)
-    return found, np.where(found >= 0, logits, -np.inf)
+    return found, np.where(found >= 0, logits + math.log(DAMPING), -np.inf)
 
 
 def newcomer_scores(model: Any, likes: Sparse, friends: Sparse) -> tuple[Array, Voters | None]:
