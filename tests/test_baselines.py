@@ -103,7 +103,7 @@ def test_overrides_reach_the_model_and_yield_to_the_user():
 @pytest.mark.parametrize("name", FIXED)
 def test_fixed_friends_are_paired_with_rsgan(name, data):
     """With the friends' terms switched off, only the shared random numbers are left."""
-    off = {"weight_iz": 0, "weight_zj": 0}
+    off = {"weight_iz": 0, "weight_zj": 0, "rate": 0.1, "penalty": 0.04, "batch": 256}
     ours = brief(name, **off).fit(data).params["Q"]
     rsgan = brief("rsgan", vote=False, **off).fit(data).params["Q"]
     np.testing.assert_allclose(ours, rsgan, atol=1e-6)
