@@ -9,7 +9,7 @@ from rsgan_np.model.rsgan import RSGAN
 
 
 class LinksOnly(Community):
-    FEATURES = dict.fromkeys(Community.FEATURES, 0.0) | {"bias": -2.0, "followed": 2.5}
+    FEATURES = dict.fromkeys(Community.FEATURES, 0.0) | {"bias": -3.5, "followed": 2.7}
 
 
 class Trusting(RSGAN):
@@ -30,8 +30,8 @@ class Run(NamedTuple):
     story: str
 
 
-STAGED = {"pretrain_epochs": 0, "held_back": 0.0, "sharpness": 1.0, "candidates": 64}
-GAME = STAGED | {"generator_start": 2, "generator_rate": 0.03}
+STAGED = {"pretrain_epochs": 0, "held_back": 0.0, "sharpness": 1.0, "candidates": 88}
+GAME = STAGED | {"generator_start": 2, "generator_rate": 0.025}
 RUNS = [
     Run(
         "Frozen",
