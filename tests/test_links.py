@@ -18,7 +18,7 @@ from rsgan_np.data.toy import toy, toy_tastes
 from rsgan_np.layers.gradcheck import numeric_gradient, relative_error
 from rsgan_np.tasks.link_model import undirected
 from rsgan_np.tasks.links import link_loss
-from rsgan_np.tasks.strangers import Strangers
+from rsgan_np.tasks.strangers import Neighbours, Strangers
 
 DATA = toy()
 USERS = np.arange(DATA.m, dtype=np.int32)
@@ -73,6 +73,14 @@ def test_features_on_paper():
     assert f["follows the same people"].tolist() == [0, 0]
     assert f["follows the user"].tolist() == [0, 1]
     assert f["shared likes"][0] > 0 == f["shared likes"][1]
+
+
+def test_paths_to_a_hub_are_estimated_from_a_sample():
+    graph = binary(np.arange(40_000) < np.array([[30_000], [7]]))
+    weights, neighbours = binary(np.arange(40_000)[None] % 2), Neighbours(graph)
+    assert neighbours.sample.nnz < 6000
+    totals = neighbours.total(weights, np.array([[0, 1, -1]], np.int32))[0]
+    assert totals == pytest.approx([15_000, 3, 0], rel=0.05)
 
 
 def test_the_gradients_of_the_link_loss():

@@ -13,7 +13,20 @@ from rsgan_np.model.candidates import Community, People, size
 
 PEERS = 100  # of each user
 CELEBRITIES = 50  # the most followed users are candidates for everyone
-MOST_STEPS = 500  # a search follows this many of a hub's links, so that its time stays linear
+# So that time stays linear, a search follows only so many of a hub's links, and a count so many.
+MOST_STEPS, MOST_COUNTED = 500, 5000
+
+
+class Neighbours:
+    """A graph in which to count paths. For a hub, the count is estimated from a sample."""
+
+    def __init__(self, graph: Sparse) -> None:
+        self.sample = thinned(graph, MOST_COUNTED)
+        self.scale = np.maximum(row_sizes(graph) / MOST_COUNTED, 1).astype(np.float32)
+
+    def total(self, weights: Sparse, others: Array) -> Array:
+        """For each of `others` (B, K), the sum of that row of `weights` over their neighbours."""
+        return backend.overlaps(weights, others, self.sample) * self.scale[others]
 
 
 class Circles:
@@ -21,11 +34,11 @@ class Circles:
 
     def __init__(self, members: Sparse, modesty: Array) -> None:
         self.members, self.norms = members, (members @ modesty) ** -0.5
-        self.rows = scaled(members, self.norms, modesty)
+        self.rows, self.neighbours = scaled(members, self.norms, modesty), Neighbours(members)
 
     def cosines(self, users: Array, others: Array) -> Array:
         """Between the circles of users (B,) and those of their own lists of `others` (B, K)."""
-        return backend.overlaps(self.rows[users], others, self.members) * self.norms[others]
+        return self.neighbours.total(self.rows[users], others) * self.norms[others]
 
     def nearest(self, count: int) -> Sparse:
         """(m, m): each user's cosine to the `count` users whose circles are most like theirs."""
@@ -59,6 +72,13 @@ class Strangers(Community):
         self.modesty = (1 + self.k).astype(np.float32) ** -0.5  # a hub leads to nearly everyone
         self.circles = Circles(binary(self.ties + self.selves), self.modesty)
         self.peers, self.fame = self.circles.nearest(PEERS), row_sizes(self.followers)
+        graphs = {
+            "ties": self.ties,
+            "follows": links,
+            "followers": self.followers,
+            "mates": self.mates,
+        }
+        self.their = {name: Neighbours(graph) for name, graph in graphs.items()}
         famous = np.argsort(-self.fame, kind="stable")[None, :CELEBRITIES].astype(np.int32)
         celebrities = entries_at(famous, len(self.k), 1e-3 * (4 + size(self.fame[famous])))
         self.last_steps = vstack([self.selves, thinned(self.ties, MOST_STEPS), celebrities])
@@ -80,18 +100,18 @@ class Strangers(Community):
         """The vote's features, and then those that the links give: (F, B, K)."""
         users = people.ids
 
-        def paths(first: Sparse, last: Sparse) -> Array:
-            """log(1 + the paths u -> x by `first`, where `last` has v -> x), hubs counting less."""
-            return np.log1p(backend.overlaps(scaled(first, columns=self.modesty), friends, last))
+        def paths(ours: Sparse, theirs: str) -> Array:
+            """log(1 + the weight of `ours` on v's ties, followers or so), hubs counting less."""
+            return np.log1p(self.their[theirs].total(scaled(ours, columns=self.modesty), friends))
 
         own = [
-            paths(3 * people.ties, self.ties),
-            paths(3 * people.follows, self.followers),
-            paths(3 * people.follows, self.links),
+            paths(3 * people.ties, "ties"),
+            paths(3 * people.follows, "followers"),
+            paths(3 * people.follows, "follows"),
             np.log1p(10 * self.circles.cosines(users, friends)),
-            paths(10 * self.peers[users], self.ties),
-            paths(self.mates[users], self.ties),
-            paths(3 * people.ties, self.mates),
+            paths(10 * self.peers[users], "ties"),
+            paths(self.mates[users], "ties"),
+            paths(3 * people.ties, "mates"),
             size(self.fame[friends]),
             size(self.k[users, None]) * size(self.k[friends]),
             backend.overlaps(self.followers[users], friends, self.selves),
