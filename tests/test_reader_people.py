@@ -117,3 +117,18 @@ def test_a_damaged_matlab_file_never_ends_the_process(tmp_path):
     (path := tmp_path / "r.mat").write_bytes(damaged)
     with pytest.raises(InputError, match="r.mat: cannot be read: it is damaged"):
         read_dataset(path)
+
+
+def test_ratings_that_are_passed_as_the_friends(read):
+    with pytest.raises(InputError, match="'item' is no friend"):
+        read("user,friend\nann,bob\n", "user,item\nann,x\n")
+
+
+def test_other_python_forms():
+    frame = pytest.importorskip("pandas").read_csv(io.StringIO(table("user,item,stars", "uis")))
+    data = as_dataset(frame.groupby(["user", "item"])["stars"].max(), names={"Up": "Oben"})
+    assert pairs(data) == LIKED and "Oben" in data.item_names
+    with pytest.raises(InputError, match="whole columns in zip"):
+        as_dataset((COLUMNS["u"], COLUMNS["i"]))
+    with pytest.raises(InputError, match="are stars"):
+        as_dataset(csr_array(np.full((9, 9), 0.5)))

@@ -13,6 +13,7 @@ from rsgan_np.data.assemble import assemble
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.download import Archive, fetch, find
 from rsgan_np.data.pairs import Pairs
+from rsgan_np.data.reader import check_values
 from rsgan_np.data.table import numerals
 from rsgan_np.data.toy import toy
 from rsgan_np.errors import InputError, arg
@@ -63,6 +64,7 @@ def is_available(name: str) -> bool:
 
 def load_dataset(name: str, min_rating: float | None = None) -> Dataset:
     """Load one of `NAMES`. `min_rating` is the lowest rating or count that is a like."""
+    check_values(None, min_rating, None)
     paths = [fetch(archive) for archive in _archives(name)]
     if name == "toy":
         if min_rating is not None:
@@ -76,7 +78,7 @@ def load_dataset(name: str, min_rating: float | None = None) -> Dataset:
 
 def _archives(name: str) -> list[Archive]:
     if name not in ARCHIVES:
-        near = " or ".join(get_close_matches(name.lower(), NAMES))
+        near = " or ".join(get_close_matches(str(name).lower(), NAMES))
         hint = f" Did you mean {near}?" if near else ""
         raise InputError(f"No data set is named {name!r}.{hint} The names: {', '.join(NAMES)}.")
     return ARCHIVES[name]

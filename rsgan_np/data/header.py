@@ -110,7 +110,8 @@ def _stands_out(table: Table, rows: Rows, layout: Layout) -> bool:
 def _is_alone(table: Table, rows: Rows, layout: Layout) -> bool:
     """Whether the first row has no id that occurs elsewhere, though most rows have one."""
     if layout.kind is FRIENDS:
-        return np.mean([not any(cell in layout.known for cell in row) for row in rows]) < 0.4
+        alone = np.array([not any(cell in layout.known for cell in row) for row in rows])
+        return bool(alone.mean() < 0.4)
     once = np.bincount(table.cells) == 1
     alone = once[table.cells[table.starts]] & once[table.cells.take(table.starts + 1, mode="clip")]
-    return alone[0] and alone.mean() < 0.2
+    return bool(alone[0] and alone.mean() < 0.2)

@@ -127,7 +127,7 @@ def _strays(values: Array) -> int:
 
 def _look_like_stars(values: Array, top: float, scale: str | None) -> bool:
     """Stars come in halves, and people give more high ones than low ones."""
-    if (values % 0.5).any():
+    if top == 1 or (values % 0.5).any():
         return False
     if scale == "unfamiliar":  # it may be a rank, a price or a weekday
         return bool(np.median(values) >= _lowest_like(top))

@@ -1,5 +1,6 @@
 """Find pairs that were read apart from a Dataset, by their ids, in its rows and columns."""
 
+import re
 import warnings
 from typing import Any
 
@@ -20,6 +21,17 @@ def dataset_of(data: Any, need_likes: bool = True) -> Dataset:
     return dataset
 
 
+def _read(pairs: Any, name: str, **options: Any) -> Dataset:
+    """`as_dataset`, with errors that call the pairs `name`."""
+    try:
+        return pairs if isinstance(pairs, Dataset) else as_dataset(pairs, **options)
+    except InputError as error:
+        message = re.sub("^likes", name, str(error))
+        raise InputError(
+            message.replace("Answer with:", "Pass it through as_dataset, with:")
+        ) from None
+
+
 def located(data: Dataset, theirs: Dataset, matrix: Sparse) -> tuple[Array, Array]:
     """The row and the column in `data` of each entry of one of `theirs`' matrices.
 
@@ -36,7 +48,7 @@ def own_pairs(data: Dataset, pairs: Any, name: str) -> Sparse:
     """`pairs`, liked or not, as a matrix (m, n). Pairs given by id must be among the data's."""
     if issparse(pairs):
         return checked_matrix(pairs, name, (data.m, data.n))
-    theirs = pairs if isinstance(pairs, Dataset) else as_dataset(pairs, values="none")
+    theirs = _read(pairs, name, values="none")
     users, items = located(data, theirs, theirs.known)
     inside = (users >= 0) & (items < data.n)
     matrix = binary_matrix(users[inside], items[inside], (data.m, data.n))
@@ -55,7 +67,9 @@ def new_likes(data: Dataset, pairs: Any, name: str) -> Sparse:
     """
     if issparse(pairs):
         return checked_matrix(pairs, name, (data.m, data.n))
-    theirs = dataset_of(pairs) if data.stars is None else as_dataset(pairs, need_likes=False)
+    theirs = _read(pairs, name, need_likes=data.stars is None)
+    for sentence in theirs.left_out if theirs is not pairs and data.stars is None else ():
+        warnings.warn(sentence, stacklevel=4)
     likes = theirs.likes
     if theirs is not pairs and theirs.stars is not None and data.stars is not None:
         # One rule for both: a rating is a like if it is as high as one of the data's likes.

@@ -157,8 +157,10 @@ def _of_columns(table: Table, layout: Layout, choice: Choice) -> Pairs:
     worded = not any(map(NUMBER.fullmatch, column.texts))
     coded = says(heading, "status") and not {*column.texts} <= {"0", "1"}
     if (worded or coded) and not layout.yes:
-        for r in np.flatnonzero(~np.array([*map(cells.is_verdict, column.texts)])[column.codes]):
-            question = f"the value {column.at(r)[:40]!r} is not a number of stars, a yes or a no"
+        unclear = np.array([not cells.is_verdict(text) for text in column.texts])[column.codes]
+        if unclear.any():
+            r = int(unclear.argmax())
+            question = f"the value {column.at(r)[:40]!r} is no rating, and no plain yes or no"
             raise table.ask(question, value_answers(table, layout, choice, c), r)
     scales = {
         "yes or no": worded or bool(layout.yes),

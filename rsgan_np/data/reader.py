@@ -14,7 +14,7 @@ question (`Table.ask`): an error that shows the first rows, and the arguments th
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
 from os import PathLike
@@ -27,7 +27,7 @@ from scipy.sparse import issparse
 from rsgan_np.arrays import checked_entries
 from rsgan_np.data.assemble import assemble, check_match
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.data.headings import FRIENDS, NAMES, RATINGS, Layout, says
+from rsgan_np.data.headings import FRIENDS, ID, NAMES, RATINGS, THING, Layout, says
 from rsgan_np.data.pairs import Pairs, pairs_in
 from rsgan_np.data.sources import table_of_file, table_of_rows
 from rsgan_np.data.table import Table, numerals
@@ -67,7 +67,7 @@ def read_dataset(
     `validation`, whose pairs join the others and are marked in `Dataset.given`. The other
     arguments answer what an error asks: see docs/data.md. Predicting stars needs no likes.
     """
-    _check_values(values, min_rating, max_rating)
+    check_values(values, min_rating, max_rating)
     has_values = values != "none" if values or max_rating or min_rating is not None else None
     layout = Layout(RATINGS, "", _listed(columns), header, _listed(yes), has_values)
     rated = _read(ratings, "likes", layout, encoding)
@@ -92,9 +92,13 @@ def read_dataset(
         said = _listed(friend_columns), friend_header, _listed(friend_yes)
         linked = _read(friends, "links", Layout(FRIENDS, "friend_", *said, known=users), encoding)
         _check_order(rated, linked)
+        if says(linked.right_heading, f"({THING}){ID}") and not friend_columns and linked.table:
+            question = f"{linked.right_heading!r} is no friend. Are these the ratings?"
+            raise linked.table.ask(f"{question} If not, say {arg('friend_columns')}")
     if names is not None and len(rated):
         items = {item for pairs in files.values() for item in pairs.right.texts}
         layout = Layout(NAMES, "name_", _listed(name_columns), name_header, known=items)
+        names = [*names.items()] if isinstance(names, Mapping) else names
         named = _read(names, "names", layout._replace(first_heading=rated.right_heading), encoding)
         titles = _titles(named, rated, items)
         notes = [*named.notes, f"names: {len(titles):,} of {len(items):,} items have one"]
@@ -136,6 +140,8 @@ def _read(
 ) -> Pairs:
     """`like` is the ratings file, for a test file that may be laid out as it is."""
     if issparse(source):  # an entry that is stored twice is a repeat, not a sum
+        if layout.columns or layout.yes:
+            raise InputError(f"{name} is a matrix, so it has no columns or words to choose from")
         entries = checked_entries(source, name)
         valued = (entries.data != 1).any() if layout.has_values is None else layout.has_values
         values = entries.data.astype(float) if valued else None
@@ -161,14 +167,17 @@ def _laid_out_as(table: Table, ratings: Pairs, layout: Layout) -> bool:
     return not headed and (not ratings.lists or table.one_row_each())
 
 
-def _listed(columns: Columns) -> list[str]:
-    if not isinstance(columns, str | list | tuple | None):
-        raise InputError(f"Expected a list, or text with commas, not {columns!r}")
-    listed = columns.split(",") if isinstance(columns, str) else columns or ()
-    return [str(column).strip() for column in listed]
+def _listed(given: Any) -> list[str]:
+    """An argument that lists columns or words, in a sequence or with commas between them."""
+    if isinstance(given, Mapping):
+        raise InputError(f"Expected a list, not the dict {given!r}")
+    if given is None:
+        return []
+    listed = str(given).split(",") if np.ndim(given) == 0 else given
+    return [str(each).strip() for each in listed]
 
 
-def _check_values(values: str | None, min_rating: float | None, max_rating: float | None) -> None:
+def check_values(values: str | None, min_rating: float | None, max_rating: float | None) -> None:
     if values not in (None, *VALUES):
         raise InputError(f"{arg('values')} must be one of {', '.join(VALUES)}, not {values!r}")
     for name, number in ("min_rating", min_rating), ("max_rating", max_rating):

@@ -9,7 +9,7 @@ import re
 import subprocess
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from os import PathLike
@@ -31,29 +31,31 @@ GAP, SPACE = r"[ \t]{2,}", r"[ \t]+"  # patterns, for files that have none of th
 
 def table_of_rows(rows: Any, name: str, layout: Layout) -> Table:
     """A DataFrame, an array or a sequence of rows, which the caller knows as `name`."""
+    if hasattr(rows, "to_frame") and hasattr(rows, "index"):  # a Series, as groupby returns
+        rows = rows.to_frame()
     if hasattr(rows, "itertuples"):  # a pandas DataFrame
         if any(rows.index.names) and set(rows.index.names).isdisjoint(rows.columns):
             rows = rows.reset_index()  # ids that groupby or set_index moved
         table = table_of_objects(name, rows.itertuples(index=False, name=None))
         return replace(table, header=[*map(as_text, rows.columns)], from_python=True)
-    is_array = isinstance(rows, np.ndarray)
-    dense = is_array and rows.dtype.kind in "biuf" and rows.shape[1:] != (2,)
-    header = rows.dtype.names if is_array else None
-    if isinstance(rows, Iterable) and not isinstance(rows, Mapping):
-        rows = rows.tolist() if isinstance(rows, np.ndarray) else [*rows]
-    if not isinstance(rows, list) or not all(
-        isinstance(r, tuple | list | np.ndarray) for r in rows
-    ):
+    header, dense = (), False
+    if isinstance(rows, np.ndarray):
+        header, dense = rows.dtype.names or (), rows.dtype.kind in "biuf" and rows.shape[1:] != (2,)
+        rows = rows.tolist()
+    listed = [*rows] if isinstance(rows, Iterable) and not isinstance(rows, dict) else [rows]
+    if not all(isinstance(row, tuple | list | np.ndarray) for row in listed):
         raise InputError(
             f"{name} must be a SciPy sparse matrix, a DataFrame, or rows that are all (id, id) "
             "or all (id, id, value)"
         )
-    header = header or getattr(next(iter(rows), ()), "_fields", ())  # of a named tuple
-    table = replace(table_of_objects(name, rows), header=[*header], from_python=True)
-    only_bits = table.width > 2 and {*table.texts[:4]} <= {"", "0", "1", "True", "False"}
-    if len(table) and (dense or only_bits) and not layout.columns:
+    header = header or getattr(next(iter(listed), ()), "_fields", ())  # of a named tuple
+    table = replace(table_of_objects(name, listed), header=[*header], from_python=True)
+    only_bits = {*table.texts[:4]} <= {"", "0", "1", "True", "False"}
+    bit_matrix = only_bits and (table.width > 2 or len(table) > 4)
+    sideways = len(table) <= 4 < table.width and not header
+    if len(table) and (dense or bit_matrix or sideways) and not layout.columns:
         raise table.ask(
-            "is this a dense matrix, or rows of ids? Wrap a dense matrix in csr_array",
+            "are these rows of ids? Wrap a dense matrix in csr_array, and whole columns in zip",
             {layout.arg("columns", "1,2,3"): "rows of (id, id, value)"},
         )
     return table

@@ -19,7 +19,7 @@ from rsgan_np.evaluation.entrants import label_of, labelled
 from rsgan_np.evaluation.intervals import Interval, over_folds, over_users, student
 from rsgan_np.evaluation.runs import Run, run_all
 from rsgan_np.evaluation.tables import latex_table, markdown_table, text_table
-from rsgan_np.evaluation.task import Task
+from rsgan_np.evaluation.task import Task, checked_task
 from rsgan_np.formats import visible, write_csv
 
 FOLDS = 5
@@ -180,7 +180,7 @@ def compare(
     Without `splits`, there are `folds` random folds (5 by default), unless `data` came with its
     own test pairs. `seeds` is a count or a list; without it each model keeps its own seed.
     """
-    task = (task or Task()).measuring(metrics)
+    task = checked_task(task).measuring(metrics)
     data = task.view(dataset_of(data, task.need_likes))
     models = labelled(models, data, task)
     baseline = next(iter(models)) if baseline is None else label_of(baseline)
@@ -204,7 +204,7 @@ def compare(
         ]
         for label in models
     }
-    ratio = np.mean([s.test.nnz / (s.train.nnz + refit * s.validation.nnz) for s in splits])
+    ratio = np.mean([s.test.nnz / (s.train.nnz + bool(refit) * s.validation.nnz) for s in splits])
     return Comparison(runs, baseline, task.lower_is_better, float(ratio))
 
 

@@ -73,7 +73,7 @@ class Task:
         """A copy of this task, with these metrics if any are given."""
         task = copy(self)
         if metrics:
-            names = [metrics] if isinstance(metrics, str) else metrics
+            names = [metrics] if isinstance(metrics, str | int) else metrics
             task.metrics = tuple(dict.fromkeys(str(name).lower() for name in names))
         return task
 
@@ -83,6 +83,12 @@ class Task:
             if name not in measured:
                 raise unknown("metric", name, list(measured))
         return {name: measured[name] for name in self.metrics}
+
+
+def checked_task(task: Task | None) -> Task:
+    if task is not None and not isinstance(task, Task):
+        raise InputError(f"task must be an instance such as Links() or Ratings(), not {task!r}")
+    return task or Task()
 
 
 def cutoff_of(metric: str) -> int:

@@ -17,7 +17,7 @@ from rsgan_np.errors import InputError, whole
 from rsgan_np.evaluation.entrants import Tuning, labelled
 from rsgan_np.evaluation.runs import Run, run_all
 from rsgan_np.evaluation.spaces import Space, default_space
-from rsgan_np.evaluation.task import Task
+from rsgan_np.evaluation.task import Task, checked_task
 from rsgan_np.interface.checks import is_one
 from rsgan_np.interface.recommender import Recommender
 
@@ -43,7 +43,7 @@ def tune(
     `space` maps settings to lists of values, or labels to such spaces. `search` is "random",
     drawn with `seed`, or "grid". The split defaults to `split(data)`; its test pairs play no part.
     """
-    task = (task or Task()).measuring(metric)
+    task = checked_task(task).measuring(metric)
     data = task.view(dataset_of(data, task.need_likes))
     named, split = labelled(models, data, task), task.split(data, 0, 0) if split is None else split
     if not isinstance(split, Split) or split.validation.nnz == 0:
