@@ -132,3 +132,10 @@ def test_other_python_forms():
         as_dataset((COLUMNS["u"], COLUMNS["i"]))
     with pytest.raises(InputError, match="are stars"):
         as_dataset(csr_array(np.full((9, 9), 0.5)))
+
+
+def test_a_matrix_file_with_a_row_for_each_item(read):
+    text = "%%MatrixMarket matrix coordinate pattern general\n3 2 2\n3 1\n2 2\n"
+    assert pairs(read(text, columns="2,1")) == written("1:3 2:2")
+    with pytest.raises(InputError, match="is a matrix"):
+        read(text, columns="lists")

@@ -1,12 +1,12 @@
 """Turn pairs of ids into a `Dataset`: number the ids, merge repeats, and say what happened."""
 
 from collections.abc import Iterable, Mapping
-from unicodedata import normalize
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from rsgan_np.arrays import Array, Sparse, binary, binary_matrix, keep_entries
+from rsgan_np.data.checks import check_friends, check_match, look_alikes
 from rsgan_np.data.dataset import Dataset, plain
 from rsgan_np.data.likes import EVERY_PAIR, Rule, like_rule
 from rsgan_np.data.pairs import Pairs
@@ -74,7 +74,7 @@ def assemble(
     if friends is not None and not len(friends):
         report.append(f"warning: {friends.source} has no links")
     if friends:
-        _check_friends(friends, ratings, raters)
+        check_friends(friends, ratings, raters)
         links, lines, dropped = _link(friends, users, raters, undirected)
         report, left_out = report + lines, left_out + dropped
     for pairs in [*parts, friends] if friends else parts:
@@ -94,7 +94,7 @@ def assemble(
         user_ids=[*users],
         item_ids=[*items],
         item_names=[plain(names[item]) if names and item in names else item for item in items],
-        report=(*report, *_look_alikes("user", users), *_look_alikes("item", items)),
+        report=(*report, *look_alikes("user", users), *look_alikes("item", items)),
         stars=keep_entries(holding(values.astype(np.float32)), rated) if rule.stars else None,
         times=None if untimed else holding(times),
         why_no_times=untimed[0] if untimed else "",
@@ -111,14 +111,6 @@ def numbering(ids: Iterable[str]) -> dict[str, int]:
 
 def _indices(column: Column, numbers: dict[str, int]) -> Array:
     return np.fromiter(map(numbers.__getitem__, column.texts), np.int64)[column.codes]
-
-
-def check_match(pairs: Pairs, ids: Column, ratings: Pairs, known: Column, what: str) -> None:
-    if set(known.texts).isdisjoint(ids.texts):
-        raise InputError(
-            f"No id in {pairs.source} matches {what} in {ratings.source}: the first has ids "
-            f"such as {ids.at(0)!r}, the second such as {known.at(0)!r}"
-        )
 
 
 def _rule(
@@ -190,40 +182,6 @@ def _merge(
     u, i = np.divmod(place[kept], len(items))
     known = binary_matrix(u, i, (len(users), len(items)))
     return known, file[kept], values[kept], times[kept] if rule.stars else first_seen
-
-
-def _look_alike(text: str) -> str:
-    return normalize("NFKC", text).strip().casefold().removesuffix(".0").rstrip(".")
-
-
-def _look_alikes(role: str, ids: Iterable[str]) -> list[str]:
-    """A warning for ids such as ann and Ann, or 7 and 7.0, which stay distinct."""
-    first: dict[str, str] = {}
-    for text in ids:
-        if (other := first.setdefault(_look_alike(text), text)) != text:
-            return [f"warning: some {role} ids look alike but stay distinct: {other!r}, {text!r}"]
-    return []
-
-
-def _check_friends(friends: Pairs, ratings: Pairs, raters: set[str]) -> None:
-    """Refuse links that would join far more raters if their ids were spelt as the ratings' are."""
-    spellings = {_look_alike(user).lstrip("0"): user for user in sorted(raters)}
-    ends, linked = (friends.left, friends.right), {*friends.left.texts, *friends.right.texts}
-    near = {user for user in linked - raters if _look_alike(user).lstrip("0") in spellings}
-
-    def links_among(group: set[str]) -> int:
-        inside = (np.array([user in group for user in end.texts])[end.codes] for end in ends)
-        return np.logical_and(*inside).sum()
-
-    if near and links_among(raters | near) > 2 * links_among(raters):
-        user = min(near)
-        raise InputError(
-            f"Most links in {friends.source} match users in {ratings.source} only but for letter "
-            f"case or zeros: the first has {user!r}, the second "
-            f"{spellings[_look_alike(user).lstrip('0')]!r}. Spell the ids alike in both"
-        )
-    if linked.isdisjoint(raters):
-        check_match(friends, friends.left, ratings, ratings.left, "a user")
 
 
 def _link(

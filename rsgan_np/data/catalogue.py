@@ -80,6 +80,8 @@ def _archives(name: str) -> list[Archive]:
     if name not in ARCHIVES:
         near = " or ".join(get_close_matches(str(name).lower(), NAMES))
         hint = f" Did you mean {near}?" if near else ""
+        if Path(str(name)).is_file():
+            hint = f" Your own file goes in {arg('ratings')}."
         raise InputError(f"No data set is named {name!r}.{hint} The names: {', '.join(NAMES)}.")
     return ARCHIVES[name]
 

@@ -1,6 +1,7 @@
 """What a column's cells look like. A look can raise a question, but never overrule a heading."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -31,6 +32,11 @@ def numbers_rows(table: Table, k: int) -> bool:
     return bool(table.header) and says(table.heading(k), "id|index|unnamed|")
 
 
+def spare_columns(table: Table, chosen: Sequence[int | None]) -> list[int]:
+    """The columns that are not chosen, but for row numbers."""
+    return [k for k in table.filled() if k not in chosen and not numbers_rows(table, k)]
+
+
 def are_ids(table: Table, layout: Layout, left: int, right: int) -> bool:
     """Whether two columns could hold ids, and not row numbers, times or stars."""
     first, second = table.sample(left), table.sample(right)
@@ -58,6 +64,12 @@ def may_be_wide(table: Table, layout: Layout) -> bool:
         return False
     whole = all(map(str.isdecimal, table.sample(1) + table.sample(2)))
     return whole and max(map(int, table.sample(2))) > (5 if layout.kind is RATINGS else 1)
+
+
+def is_remark(table: Table, k: int, after_value: bool) -> bool:
+    """Whether a further column is harmless words: they follow the value, or never vary."""
+    constant = len(table) > 1 and len({*table.sample(k)}) == 1
+    return holds(table, k) == "words" and not table.spaced and (after_value or constant)
 
 
 def may_say_no(table: Table, layout: Layout, ids: list[int], k: int) -> bool:

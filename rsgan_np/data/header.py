@@ -15,7 +15,7 @@ MARKS = (r"\d", "@", "^[a-z]")  # what all the cells of a column may have, and i
 
 def with_header(table: Table, layout: Layout) -> Table:
     """The table's data rows, with `header` filled in if it has one."""
-    if not len(table) or table.header or (table.only_data and not layout.header):
+    if not len(table) or table.header or (table.from_python and not layout.header):
         return table
     comment = table.column(0).matches(r"[#%]+(\s|$)")
     above, table = [table.row(r) for r in range(comment.argmin())], table.rows(~comment)

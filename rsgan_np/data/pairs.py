@@ -4,16 +4,17 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from rsgan_np.arrays import Array
+from rsgan_np.arrays import Array, checked_entries
 from rsgan_np.data import cells
-from rsgan_np.data.columns import Choice, choose, flag, spare_times, value_answers
+from rsgan_np.data.answers import Choice, flag, spare_times, value_answers
+from rsgan_np.data.columns import choose
 from rsgan_np.data.header import with_header
 from rsgan_np.data.headings import COUNTS, NAMES, RATINGS, STARS, Layout, says
-from rsgan_np.data.table import NUMBER, SAMPLE, Column, Table, column_of, table_of_objects
+from rsgan_np.data.table import NUMBER, SAMPLE, Column, Table, column_of, numerals, table_of_objects
 from rsgan_np.errors import InputError
 
 
@@ -59,6 +60,18 @@ class Pairs:
         rows = [(self.left.at(k), self.right.at(k), value) for k, value in enumerate(values)]
         place = f"{self.source}, at ({self.left.at(r)}, {self.right.at(r)})"
         return table_of_objects(place, rows).ask(question, answers)
+
+
+def pairs_of_matrix(matrix: Any, source: str, layout: Layout, first: int) -> Pairs:
+    """The ids are the row and column numbers, from `first`. An entry stored twice is a repeat."""
+    if [*layout.columns] not in ([], ["2", "1"]) or layout.yes or layout.kind is NAMES:
+        raise InputError(f"{source} is a matrix, so it has no names, words or columns to choose")
+    entries = checked_entries(matrix.T if layout.columns else matrix, source)
+    valued = (entries.data != 1).any() if layout.has_values is None else layout.has_values
+    values = entries.data.astype(float) if valued else None
+    notes = (f"{Path(source).name}: a matrix, with ids that count from 1",) if first else ()
+    ids = numerals(entries.row + first), numerals(entries.col + first)
+    return Pairs(source, *ids, values, notes=notes)
 
 
 def pairs_in(table: Table, layout: Layout) -> Pairs:

@@ -11,6 +11,9 @@ question (`Table.ask`): an error that shows the first rows, and the arguments th
    say no. `pairs` then reads the cells.
 4. `likes` decides which values are likes. No single row may decide that for the others.
 5. `assemble` numbers the ids, merges repeats, and reports all that was done.
+
+Three modules only serve the questions: `contents` and `checks` look for signs of a misreading,
+such as a total among the counts, and `answers` words the arguments to offer.
 """
 
 import math
@@ -24,13 +27,13 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from rsgan_np.arrays import checked_entries
-from rsgan_np.data.assemble import assemble, check_match
+from rsgan_np.data.assemble import assemble
+from rsgan_np.data.checks import check_match, check_order, check_total
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.data.headings import FRIENDS, ID, NAMES, RATINGS, THING, Layout, says
-from rsgan_np.data.pairs import Pairs, pairs_in
-from rsgan_np.data.sources import table_of_file, table_of_rows
-from rsgan_np.data.table import Table, numerals
+from rsgan_np.data.headings import FRIENDS, NAMES, RATINGS, Layout
+from rsgan_np.data.pairs import Pairs, pairs_in, pairs_of_matrix
+from rsgan_np.data.sources import read_file, table_of_rows
+from rsgan_np.data.table import Table
 from rsgan_np.errors import InputError, arg
 
 Columns = str | Sequence[str | int] | None
@@ -79,7 +82,7 @@ def read_dataset(
             )
             files[role] = _read(source, role, own, encoding, (rated, layout))
     if not values and not max_rating and not yes:
-        _check_total(rated)
+        check_total(rated)
     elif rated.values is None and len(rated) and values != "none":
         raise InputError(
             f"{rated.source} has no {values or 'values'}. Name their column in {arg('columns')}"
@@ -87,23 +90,14 @@ def read_dataset(
     if scale := values or ("stars" if max_rating else None):
         files = {role: replace(pairs, scale=scale) for role, pairs in files.items()}
 
-    linked, titles, notes = None, {}, []
+    linked, titles, notes = None, dict[str, str](), list[str]()
     if friends is not None:
         said = _listed(friend_columns), friend_header, _listed(friend_yes)
         linked = _read(friends, "links", Layout(FRIENDS, "friend_", *said, known=users), encoding)
-        _check_order(rated, linked)
-        if says(linked.right_heading, f"({THING}){ID}") and not friend_columns and linked.table:
-            question = f"{linked.right_heading!r} is no friend. Are these the ratings?"
-            raise linked.table.ask(f"{question} If not, say {arg('friend_columns')}")
+        check_order(rated, linked, chosen=bool(friend_columns))
     if names is not None and len(rated):
-        items = {item for pairs in files.values() for item in pairs.right.texts}
-        layout = Layout(NAMES, "name_", _listed(name_columns), name_header, known=items)
-        names = [*names.items()] if isinstance(names, Mapping) else names
-        named = _read(names, "names", layout._replace(first_heading=rated.right_heading), encoding)
-        titles = _titles(named, rated, items)
-        notes = [*named.notes, f"names: {len(titles):,} of {len(items):,} items have one"]
-        if strangers := [item for item in named.left.texts if item not in items]:
-            notes[-1] += f"; {len(strangers):,} ids, such as {strangers[0][:40]!r}, match no item"
+        layout = Layout(NAMES, "name_", _listed(name_columns), name_header)
+        titles, notes = _read_names(names, layout, encoding, [*files.values()])
     data = assemble(
         Path(ratings).name if isinstance(ratings, str | PathLike) else "data",
         files,
@@ -139,15 +133,14 @@ def _read(
     source: Any, name: str, layout: Layout, encoding: str, like: tuple[Pairs, Layout] | None = None
 ) -> Pairs:
     """`like` is the ratings file, for a test file that may be laid out as it is."""
-    if issparse(source):  # an entry that is stored twice is a repeat, not a sum
-        if layout.columns or layout.yes:
-            raise InputError(f"{name} is a matrix, so it has no columns or words to choose from")
-        entries = checked_entries(source, name)
-        valued = (entries.data != 1).any() if layout.has_values is None else layout.has_values
-        values = entries.data.astype(float) if valued else None
-        return Pairs(name, numerals(entries.row), numerals(entries.col), values)
     if isinstance(source, str | PathLike):
-        table = table_of_file(source, encoding)
+        table = read_file(source, encoding)
+        if not isinstance(table, Table):  # these formats count from 1
+            return pairs_of_matrix(table, str(source), layout, first=1)
+    elif issparse(source):
+        if layout.columns:
+            raise InputError(f"{name} is a matrix, so {layout.arg('columns')} cannot apply")
+        return pairs_of_matrix(source, name, layout, first=0)
     else:
         table = table_of_rows(source, name, layout if layout.columns or not like else like[1])
     if like and not layout.columns and layout.header is None and _laid_out_as(table, *like):
@@ -187,35 +180,6 @@ def check_values(values: str | None, min_rating: float | None, max_rating: float
         raise InputError(f"{arg('max_rating')} is the highest value that is read, and above 0")
 
 
-def _check_total(rated: Pairs) -> None:
-    """Ask about a row whose user occurs nowhere else, and whose count is the sum of the others."""
-    if rated.values is None or len(rated) < 3 or not rated.table:
-        return
-    r = int(rated.values.argmax())
-    value, others = rated.values[r], np.delete(rated.values, r)
-    alone = np.sum(rated.left.codes == rated.left.codes[r]) == 1
-    by_chance = value <= 10 and not says(rated.left.at(r), "total")
-    if alone and math.isclose(value, others.sum()) and value > others.max() and not by_chance:
-        counts, highest = arg("values", "counts"), float(others.max())
-        answers = {
-            f"{counts} {arg('max_rating', highest)}": "a total below counts: leave it out",
-            arg("max_rating", 5): "a total below stars out of 5 (or another top)",
-            counts: "a count like any other",
-        }
-        raise rated.ask(f"this {value:.10g} is the sum of the others. Is it a total?", answers, r)
-
-
-def _check_order(rated: Pairs, linked: Pairs) -> None:
-    """Under unfamiliar headings, ask if the links' ids fit the second column far better."""
-    if rated.swapped and rated.table:
-        people = {*linked.left.texts, *linked.right.texts}
-        columns = {*rated.left.texts}, {*rated.right.texts}
-        first, second = (len(ids & people) / len(ids | people) for ids in columns)
-        if second > 2 * first:
-            question = f"the ids in {linked.source} fit {rated.right_heading!r}. Is that the user?"
-            raise rated.table.ask(question, {rated.swapped: "yes; if not, swap the first two"})
-
-
 def _shape(ratings: Any, friends: Any, rated: list[Pairs], linked: Pairs | None) -> tuple[int, int]:
     """The users and items that matrices imply. Every id beside a matrix must be a row of it."""
     if not issparse(ratings) and not issparse(friends):
@@ -231,8 +195,14 @@ def _shape(ratings: Any, friends: Any, rated: list[Pairs], linked: Pairs | None)
     return m, n
 
 
-def _titles(named: Pairs, rated: Pairs, items: set[str]) -> dict[str, str]:
-    titles: dict[str, str] = {}
+def _read_names(
+    source: Any, layout: Layout, encoding: str, rated: list[Pairs]
+) -> tuple[dict[str, str], list[str]]:
+    """Each item's name, and the lines of the report."""
+    items = {item for pairs in rated for item in pairs.right.texts}
+    layout = layout._replace(known=items, first_heading=rated[0].right_heading)
+    rows = [*source.items()] if isinstance(source, Mapping) else source
+    named, titles = _read(rows, "names", layout, encoding), dict[str, str]()
     for row in range(len(named)):
         item, name = named.left.at(row), named.right.at(row)
         if name and item in items and titles.setdefault(item, name) != name:
@@ -240,5 +210,8 @@ def _titles(named: Pairs, rated: Pairs, items: set[str]) -> dict[str, str]:
                 f"{named.source} gives item {item!r} two names: {titles[item]!r}, {name!r}"
             )
     if len(named) and not titles:
-        check_match(named, named.left, rated, rated.right, "an item")
-    return titles
+        check_match(named, named.left, rated[0], rated[0].right, "an item")
+    note = f"names: {len(titles):,} of {len(items):,} items have one"
+    if strangers := [item for item in named.left.texts if item not in items]:
+        note += f"; {len(strangers):,} ids, such as {strangers[0][:40]!r}, match no item"
+    return titles, [*named.notes, note]

@@ -20,7 +20,7 @@ from zipfile import ZipFile
 import numpy as np
 from scipy.sparse import coo_array, issparse
 
-from rsgan_np.arrays import checked_entries
+from rsgan_np.arrays import Sparse
 from rsgan_np.data.headings import Layout
 from rsgan_np.data.table import NUMBER, Table, as_text, table_of_objects, table_of_text
 from rsgan_np.errors import InputError, arg
@@ -61,13 +61,13 @@ def table_of_rows(rows: Any, name: str, layout: Layout) -> Table:
     return table
 
 
-def table_of_file(path: str | PathLike, encoding: str) -> Table:
+def read_file(path: str | PathLike, encoding: str) -> Table | Sparse:
     """`data.zip/ratings.csv` is one file of several; so too for a sheet or a MATLAB variable."""
     path = Path(path).expanduser()
     try:
         file = next((folder for folder in path.parents if folder.is_file()), path)
         part = "/".join(path.parts[len(file.parts) :])
-        return _table(str(path), file.name, file.read_bytes(), part, encoding)
+        return _open(str(path), file.name, file.read_bytes(), part, encoding)
     except InputError:
         raise
     except Exception as error:  # each library has errors of its own for a damaged file
@@ -75,16 +75,16 @@ def table_of_file(path: str | PathLike, encoding: str) -> Table:
         raise InputError(f"{path}: {cause}") from None
 
 
-def _table(source: str, name: str, data: bytes, part: str, encoding: str) -> Table:
+def _open(source: str, name: str, data: bytes, part: str, encoding: str) -> Table | Sparse:
     suffix = PurePath(name).suffix.lower()
     if suffix in (".gz", ".bz2"):
         data = (gzip if suffix == ".gz" else bz2).decompress(data)
-        return _table(source, PurePath(name).stem, data, part, encoding)
+        return _open(source, PurePath(name).stem, data, part, encoding)
     if suffix == ".zip":
         archive = ZipFile(io.BytesIO(data))
         files = [name for name in archive.namelist() if not re.search(r"/$|(^|/)\.", name)]
         name = _one_of(files, part, source)
-        return _table(source, name, archive.read(name), "", encoding)
+        return _open(source, name, archive.read(name), "", encoding)
     if suffix == ".xlsx":
         try:
             from openpyxl import load_workbook
@@ -99,7 +99,7 @@ def _table(source: str, name: str, data: bytes, part: str, encoding: str) -> Tab
         arrays = _matlab_arrays(data)
         array = arrays[_one_of([name for name in arrays if name[0] != "_"], part, source)]
         if issparse(array):
-            return _entries(source, array)
+            return array
         if array.ndim != 2 or array.dtype.kind not in "iuf":
             raise InputError(f"{source} holds no matrix of numbers")
         return table_of_objects(source, map(np.ndarray.tolist, array), first=1)
@@ -107,7 +107,7 @@ def _table(source: str, name: str, data: bytes, part: str, encoding: str) -> Tab
         from scipy.io import mmread
 
         text = _decode(source, data, encoding) + "\n"  # SciPy's parser crashes on a NUL
-        return _entries(source, coo_array(mmread(io.StringIO(text))))
+        return coo_array(mmread(io.StringIO(text)))
     if part:
         raise InputError(f"{source}: {name} is no folder, and no archive")
     text = _decode(source, data, encoding)
@@ -134,14 +134,6 @@ def _one_of(names: list[str], part: str, source: str) -> str:
         return part or names[0]
     example = f" Name one, as in {source.removesuffix('/' + part)}/{names[0]}" if names else ""
     raise InputError(f"{source}: the file holds {names[:20]}.{example}")
-
-
-def _entries(source: str, matrix: Any) -> Table:
-    """A matrix's entries. Rows and columns count from 1, as they do in these formats."""
-    matrix = checked_entries(matrix, source)
-    columns = [matrix.row + 1, matrix.col + 1] + [matrix.data] * bool((matrix.data != 1).any())
-    rows = zip(*(column.tolist() for column in columns), strict=True)
-    return replace(table_of_objects(source, rows, first=1), entries=True)
 
 
 def _decode(source: str, data: bytes, encoding: str) -> str:
@@ -185,9 +177,7 @@ def _rows(source: str, text: str, separator: str) -> Iterator[tuple[int, list[st
         text, separator = text.replace("\t", " "), " "
     elif len(separator) > 1:  # the csv module splits on one character
         text, separator = re.sub(separator, "\t", text), "\t"
-    if (
-        '"' in text and separator != " "
-    ):  # quote a cell like `"Weird Al" Yankovic`, to keep it whole
+    if '"' in text and separator != " ":  # keep the quotes of `"Weird Al" Yankovic`
         rest = f"[^{separator}\n]"
         partly_quoted = rf'(?<!{rest}) *("[^"{separator}\n]+" *[^"{separator}\s]{rest}*)'
         text = re.sub(partly_quoted, lambda cell: '"' + cell[1].replace('"', '""') + '"', text)
@@ -196,8 +186,10 @@ def _rows(source: str, text: str, separator: str) -> Iterator[tuple[int, list[st
     try:
         for cells in reader:
             line, done = done + 1, reader.line_num
-            if done > line and (done == len(lines) or _alike(lines[line].split(separator), cells)):
-                raise InputError(f"{source}, line {line}: a line break or an unclosed quote")
+            if done > line:  # a quoted cell ran on, perhaps over other rows
+                inside = (_alike(each.split(separator), cells) for each in lines[line:done])
+                if done == len(lines) or any(inside):
+                    raise InputError(f"{source}, line {line}: a line break or an unclosed quote")
             yield line, [*map(str.strip, cells)]
     except csv.Error:
         raise InputError(f"{source}, line {done + 1}: a huge cell or an unclosed quote") from None

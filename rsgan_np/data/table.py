@@ -56,17 +56,11 @@ class Table:
     lines: Array  # each row's number in the source
     header: list[str] = field(default_factory=list)
     typed: bool = False  # its numbers were never text
-    from_python: bool = False  # so its text is exact
+    from_python: bool = False  # so it has no titles or comments, and its text is exact
     spaced: bool = False  # split at every space, so perhaps in the middle of a name
-    entries: bool = False  # the rows are the entries of a matrix
 
     def __len__(self) -> int:
         return len(self.starts)
-
-    @property
-    def only_data(self) -> bool:
-        """Whether it can have no titles or comments."""
-        return self.from_python or self.entries
 
     def row(self, r: int) -> list[str]:
         return self.texts[self.cells[self.starts[r] :][: self.widths[r]]].tolist()
