@@ -68,6 +68,11 @@ def test_asks_and_the_answer_settles_it(read, header, order, answer):
     assert pairs(read(table(header, order), **answer)) == LIKED
 
 
+def test_an_unfamiliar_item_is_not_picked_from_two(read):
+    with pytest.raises(InputError, match="which columns"):
+        read(table("user_id,category_id,venue,rating", "ugis"))
+
+
 def test_two_words_in_a_tiny_file_may_be_yes_and_no(read):
     with pytest.raises(InputError, match="yes='oui'"):
         read("user,item,aime\nann,x,oui\nann,y,non\nbob,z,oui\n")
@@ -120,7 +125,7 @@ def test_a_damaged_matlab_file_never_ends_the_process(tmp_path):
 
 
 def test_ratings_that_are_passed_as_the_friends(read):
-    with pytest.raises(InputError, match="'item' is no friend"):
+    with pytest.raises(InputError, match="'item' names no friend"):
         read("user,friend\nann,bob\n", "user,item\nann,x\n")
 
 

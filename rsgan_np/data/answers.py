@@ -44,11 +44,12 @@ def _other_shapes(table: Table, layout: Layout) -> dict[str, str]:
     if layout.kind is NAMES or not table.one_row_each():
         return {}
     others, each = {holds(table, k) for k in spare_columns(table, [0])}, layout.role(1)
-    if table.header and others <= {*VALUES}:
-        return {layout.arg("columns", "grid"): f"a wide table, with a column for each {each}"}
-    if len(others) == 1 or others <= {*VALUES}:
-        return {layout.arg("columns", "lists"): f"each line is a user and their {each}s"}
-    return {}
+    answers, valued = {}, others <= {*VALUES}
+    if valued and (table.header or not table.row(0)[0].isdecimal()):
+        answers[layout.arg("columns", "grid")] = f"a wide table, with a column for each {each}"
+    if table.width > 2 and (not table.header if valued else len(others) == 1):
+        answers[layout.arg("columns", "lists")] = f"each line is a user and their {each}s"
+    return answers
 
 
 def _example(table: Table, by_heading: Choice) -> Choice:
@@ -65,9 +66,11 @@ def _example(table: Table, by_heading: Choice) -> Choice:
 def column_answers(table: Table, layout: Layout, found: Choice) -> dict[str, str]:
     """The ways to read a table of no usual shape, given the columns that headings name."""
     guess, answers = _example(table, found), _other_shapes(table, layout)
+    if None in guess[:2]:
+        return answers
     if guess[2:3] == [None]:
         for k in spare_columns(table, guess)[:1]:
-            if len({*table.sample(k)}) == 2:  # perhaps a yes and a no
+            if len({*table.sample(k)}) <= (2 if answers else 5):  # perhaps yeses and noes
                 answers |= value_answers(table, layout, guess, k)
     return answers | {
         flag(table, layout, guess): "for example: headings or numbers, with - for none"

@@ -11,7 +11,7 @@ from rsgan_np.data.dataset import plain
 from rsgan_np.data.table import NUMBER, Column, Table
 from rsgan_np.errors import InputError
 
-YES = {"yes", "y", "true", "up", "like", "accepted"}  # the caller can name others
+YES = {"yes", "y", "true", "up", "like", "accepted", "confirmed"}
 NO = {"no", "n", "false", "down", "dislike", "blocked", "pending"}
 
 

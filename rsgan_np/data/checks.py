@@ -32,9 +32,13 @@ def check_total(rated: Pairs) -> None:
 
 def check_order(rated: Pairs, linked: Pairs, chosen: bool) -> None:
     """Ask if the two files seem swapped or, under unfamiliar headings, the user and the item."""
-    if linked.table and not chosen and says(linked.right_heading, f"({THING}){ID}"):
-        question = f"{linked.right_heading!r} is no friend. Are these the ratings?"
-        raise linked.table.ask(f"{question} If not, say {arg('friend_columns')}")
+    if (
+        linked.table
+        and not chosen
+        and says(linked.right_heading, f"({THING}){ID}|blocked(user)?{ID}")
+    ):
+        question = f"{linked.right_heading!r} names no friend. Is this the right file?"
+        raise linked.table.ask(f"{question} If so, say {arg('friend_columns')}")
     if rated.swapped and rated.table:
         people = {*linked.left.texts, *linked.right.texts}
         columns = {*rated.left.texts}, {*rated.right.texts}

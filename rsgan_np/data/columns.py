@@ -47,14 +47,15 @@ def _as_told(table: Table, layout: Layout) -> Choice:
 
 
 def _other_id(table: Table, layout: Layout, choice: Choice) -> int | None:
-    """Where a heading names one id, the other may be the only column that is left for it."""
+    """Where a heading names one id, the other is the only column left before the value."""
     spare = [k for k in spare_columns(table, choice) if holds(table, k) != "times"]
-    ids = [k for k in spare if says(table.heading(k), ".+id")]
-    if choice[0] is None:  # `title, year` has no user, so the heading must suit one
-        return spare[0] if len(spare) == 1 and says(table.heading(spare[0]), "name|.+id") else None
-    if ids == [choice[0] + 1]:  # as in `user_id, recipe_id, comment`
-        return ids[0]
-    fits = len(spare) == 1 and contents.are_ids(table, layout, choice[0], spare[0])
+    user, value = choice[0], choice[2]
+    spare = [k for k in spare if value is not None and k < value] or spare
+    if len(spare) != 1:
+        return None
+    if user is None:  # `title, year` has no user, so the heading must suit one
+        return spare[0] if says(table.heading(spare[0]), "name|.+id") else None
+    fits = contents.are_ids(table, layout, user, spare[0])
     return spare[0] if fits and not contents.may_be_wide(table, layout) else None
 
 
