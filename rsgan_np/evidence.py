@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import compress
+from itertools import compress, islice
 from typing import Any
 
 import numpy as np
@@ -40,6 +40,10 @@ class Listing:
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return (dict(zip(self.columns, row, strict=True)) for row in self.rows)
+
+    def __repr__(self) -> str:
+        rows = [*map(str, islice(self, 11))]
+        return "\n".join(rows[:10] + ["..."] * (len(rows) > 10)) or "no rows"
 
     def for_the_screen(self) -> "Listing":
         kept = [column not in self.wordy for column in self.columns]
