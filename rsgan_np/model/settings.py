@@ -35,6 +35,11 @@ def weight_iz_rule(data: Dataset, s: Any, most: float = 0.1) -> float:
     return most * min(1, s.negatives / 10)
 
 
+def weight_zj_rule(data: Dataset, s: Any) -> float:
+    """Short histories multiply b. Where most are short, friends' items would drown the rest."""
+    return float(np.clip(np.median(row_sizes(data.likes)) / 300, 0.05, 0.1))
+
+
 def seeds_rule(data: Dataset, s: Any) -> int:
     """30, or fewer in a club so small that 30 would be most of its members."""
     return max(3, min(30, data.m // 8))
@@ -114,7 +119,7 @@ class RSGANSettings(GeneratorSettings, QuadSettings):
     batch: int = changed(QuadSettings, "batch", partial(batch_rule, most=1024))
     penalty: float = changed(QuadSettings, "penalty", partial(penalty_rule, most=0.055))
     weight_iz: float = changed(QuadSettings, "weight_iz", partial(weight_iz_rule, most=0.25))
-    weight_zj: float = changed(QuadSettings, "weight_zj", 0.1)
+    weight_zj: float = changed(QuadSettings, "weight_zj", weight_zj_rule)
     history_power: float = changed(QuadSettings, "history_power", 1.0)
 
     vote: bool = setting(True, "add the friends' vote to the score", SWITCH)

@@ -24,10 +24,10 @@ from rsgan_np.layers.vote import (
 from rsgan_np.model.candidates import Community
 from rsgan_np.model.generator import BLOCK, Generator
 
-MOST_USERS, LIKES_EACH = 4000, 1.75  # held back on average, at most; a dozen weights need no more
+MOST_USERS, LIKES_EACH = 8000, 1.75  # held back on average, at most; a dozen weights need no more
 FEWEST_LIKES = 100  # to hold back; with fewer, the weights stay as they start
-SHORTLIST = 100  # over all items, the loss would mostly fit the order of the hopeless ones
-ROUNDS, STEPS = 2, 6
+SHORTLIST = 200  # over all items, the loss would mostly fit the order of the hopeless ones
+ROUNDS, STEPS = 3, 5
 PULL = 1.0  # towards the starting weights, which decides where the likes are few
 
 
@@ -88,10 +88,12 @@ def fit_vote(G: Generator, community: Community, P: Array, Q: Array, held: Spars
     R, weights = community.R, G.weights
     start = {name: value.copy() for name, value in weights.items()}
 
-    def shortlists(users: Array) -> Shortlists:
+    def describe(users: Array) -> tuple[Array, Array, Array, Array]:
         friends = G.candidates(users)
-        f = community.features(community.people(users), friends)
         c = G.cdae_logits(users)[0] * (G.settings.sharpness > 0)  # if it is off, it stays off
+        return users, friends, community.features(community.people(users), friends), c
+
+    def shortlists(users: Array, friends: Array, f: Array, c: Array) -> Shortlists:
         scores = voted_scores(P[users], Q, logits_of(weights, f, c), friends, R, G)
         items = backend.top_k(scores, R, users, min(SHORTLIST, len(Q)))
         y = held[users[:, None], items].toarray() * (items >= 0)
@@ -103,7 +105,8 @@ def fit_vote(G: Generator, community: Community, P: Array, Q: Array, held: Spars
         return Shortlists(f.compress(hit, 1), c[hit], x, G.fame[items], ballots, y[hit], unused)
 
     blocks = batches(np.flatnonzero(row_sizes(held)).astype(np.int32), BLOCK)
+    described = backend.side_by_side([partial(describe, users) for users in blocks], R.nnz)
     for _ in range(ROUNDS):  # new weights make new shortlists
-        lists = backend.side_by_side([partial(shortlists, users) for users in blocks], R.nnz)
+        lists = backend.side_by_side([partial(shortlists, *part) for part in described], R.nnz)
         losses = [partial(vote_loss, weights, part) for part in lists]
         newton(weights, partial(backend.side_by_side, losses, R.nnz), start, PULL, STEPS)
