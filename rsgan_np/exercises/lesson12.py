@@ -138,7 +138,7 @@ EXERCISES = [
         "play",
         "the probability on taste-mates",
         game,
-        0.65,
+        0.7,
         "A frozen generator has about 0.4. If you have that, G is not learning. Otherwise check "
         "that the scores are centred, and that each step is against its gradient.",
     ),

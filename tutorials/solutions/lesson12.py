@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit as sigmoid
 from scipy.special import softmax
 
-FACTORS, EPOCHS, BATCH, RATE, PENALTY, QUAD_WEIGHTS = 50, 40, 512, 0.1, 0.03, (0.1, 0.3, 1.0)
+FACTORS, EPOCHS, BATCH, RATE, PENALTY, QUAD_WEIGHTS = 50, 40, 512, 0.15, 0.03, (0.1, 0.3, 1.0)
 SEEDS, HIDDEN, CORRUPTION, PRETRAIN_STEPS, ADAM_RATE = 30, 32, 0.5, 120, 0.01
 GAME_START, GAME_USERS, TAU, CIRCLE, DIVERSITY, H_RATE = 10, 256, 1.0, 40, 1.0, 0.3
 HELD_BACK, SHORTLIST, VOTE_STEPS, VOTE_USERS, VOTE_RATE = 0.1, 100, 100, 128, 0.05
@@ -88,7 +88,7 @@ def discriminator_epoch(P, Q, R, friends, log_H, epoch, rng):
     offers.data = np.exp(log_H[u[pairs], items])  # and Eq. 5; log H is -inf for my own items
     z = pick(offers, np.arange(R.nnz), rng)
     for b in np.array_split(rng.permutation(R.nnz), 1 + R.nnz // BATCH):
-        drawn = rng.integers(len(Q), size=(len(b), min(1 + R.nnz // 4000, 16)))
+        drawn = rng.integers(len(Q), size=(len(b), min(1 + R.nnz // 2000, 32)))
         scores = np.einsum("bd,bkd->bk", P[u[b]], Q[drawn])
         scores[np.isinf(log_H[u[b, None], drawn])] = -np.inf
         j = drawn[np.arange(len(b)), scores.argmax(axis=1)]  # the hardest that I do not have
@@ -224,8 +224,9 @@ def rsgan(R, A, rng):
         dalpha, dtheta = vote_gradients(dscores, x[u], f[u], w, early)
         rate = VOTE_RATE * (1 - step / VOTE_STEPS)
         adam(weights, {"alpha": dalpha, "theta": dtheta}, memory, rate)
-    scores, _ = voted_scores(*weights.values(), *evidence(R, A, rng), R)  # again, on all the likes
-    return scores, weights["theta"]
+    again, f, candidates = evidence(R, A, rng)  # on all the likes
+    x = (x + again) / 2  # the two runs make different mistakes, so their mean beats either
+    return voted_scores(*weights.values(), x, f, candidates, R)[0], weights["theta"]
 
 
 def ndcg(scores, R, hidden):  # 1.1 and 1.3: NDCG@10, over the users who have a hidden item

@@ -21,7 +21,7 @@ from lesson07 import generator_gradients
 from lesson08 import centred_scores, floor_gradient
 from lesson11 import list_gradient, vote_gradients, voted_scores
 
-FACTORS, EPOCHS, BATCH, RATE, PENALTY, QUAD_WEIGHTS = 50, 40, 512, 0.1, 0.03, (0.1, 0.3, 1.0)
+FACTORS, EPOCHS, BATCH, RATE, PENALTY, QUAD_WEIGHTS = 50, 40, 512, 0.15, 0.03, (0.1, 0.3, 1.0)
 SEEDS, HIDDEN, CORRUPTION, PRETRAIN_STEPS, ADAM_RATE = 30, 32, 0.5, 120, 0.01
 GAME_START, GAME_USERS, TAU, CIRCLE, DIVERSITY, H_RATE = 10, 256, 1.0, 40, 1.0, 0.3
 HELD_BACK, SHORTLIST, VOTE_STEPS, VOTE_USERS, VOTE_RATE = 0.1, 100, 100, 128, 0.05
