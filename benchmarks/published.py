@@ -17,13 +17,13 @@ from rsgan_np.errors import whole
 from rsgan_np.evaluation.tables import text_table
 from rsgan_np.experiments.experiment import Experiment
 from rsgan_np.experiments.results import Results
-from rsgan_np.experiments.studies import MODELS, STUDIES, plan
+from rsgan_np.experiments.studies import FRIENDLESS, MODELS, STUDIES, VOTERS, plan
 from rsgan_np.experiments.tables import NOTHING, cell, heading
 from rsgan_np.experiments.trials import FOLDS, RowFolds
 from rsgan_np.serving import runs
 
 SEED = 2027  # the defaults were chosen with seed 0
-USUAL_MODELS = "rsgan-no-friends", "rsgan-link-vote", "rsgan"
+USUAL_MODELS = FRIENDLESS + VOTERS
 
 GITHUB = "https://raw.githubusercontent.com"
 SOCIALLGN = f"{GITHUB}/leo0481/SocialLGN/f844a417a9ae0402ee4593ff4d21fba2f5b17cb9/data/preprocessed"
@@ -164,7 +164,7 @@ def main(argv: list[str]) -> int:
     parser = cli.Parser("reproduce", __doc__)
     parser.prog = "python benchmarks/published.py"
     parser.add_argument("sets", nargs="*", metavar="SET", help=f"{', '.join(BENCHMARKS)} (all)")
-    reproduce.add_study_flags(parser, "RSGAN, with no friends and with the links' vote")
+    reproduce.add_study_flags(parser, "RSGAN, with no friends, and with only links")
     parser.add_argument("--out", type=cli.path, default=Path("runs", "results"), metavar="DIR")
     args = parser.parse_args(argv)
     whole(args.jobs, "jobs")

@@ -40,7 +40,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 MARKED = re.compile(r"(<!-- table: (.*?) -->\n).*?(?=<!-- end -->)", re.DOTALL)
 FIGURES = {"followers.png": "lastfm/followers.png"}  # in docs/figures <- in DIR
-RIVALS = "popular", "bpr-hard", "ease", "rsgan-no-friends", "rsgan"
+RIVALS = "popular", "rsgan-no-friends", "bpr-hard", "ease", "rsgan"
 
 
 def metric_of(folder: Path) -> str:
@@ -57,10 +57,10 @@ def headline(*folders: Path) -> str:
             metric_of(folder),
         )
         figure, model = max((figures[-1], name) for name, figures in benchmark.quoted.items())
-        rows = (results.row("items", name) for name in ("ease", "rsgan-no-friends", "rsgan"))
+        rows = (results.row("items", name) for name in ("bpr-hard", "ease", "rsgan"))
         ours = [cell(row, metric).split(" ±")[0] for row in rows]
         lines.append([f"{benchmark.title}, {heading(metric)}", f"{figure:.4f} ({model})", *ours])
-    return markdown_table(["Split", "Best published", "EASE", "No friends", "RSGAN"], lines)
+    return markdown_table(["Split", "Best published", "Hard-negative BPR", "EASE", "RSGAN"], lines)
 
 
 def published(folder: Path) -> str:

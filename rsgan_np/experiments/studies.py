@@ -59,11 +59,12 @@ ABLATION = {
     "rsgan-no-cdae": "No CDAE",
     "rsgan": "The whole",
 }
-FIXED_FRIENDS = ("bpr-hard", "random-friends", "explicit-friends", "seeded-friends")
+FIXED_FRIENDS = ("bpr-hard", "random-friends", "explicit-friends", "seeded-friends", "seed-counts")
 UNRELIABLE = {
     "links": ("explicit-friends", "rsgan-link-vote", "rsgan-frozen", "rsgan"),
     "seeds": ("rsgan-frozen", "rsgan"),
 }
+FRIENDLESS = ("rsgan-no-friends", "bpr-hard")  # with the settings of the whole, and with its own
 VOTERS = ("rsgan-link-vote", "rsgan")
 LINKS = ("adamic-adar", "cdae", "deepwalk", "line", "rsgan-game", "rsgan-links")
 RATINGS = tuple(Ratings().names)
@@ -179,20 +180,24 @@ def unreliable(what: str, results: Results, experiment: Experiment) -> Iterator[
 
 
 def added_links_table(results: Results, metric: str) -> str:
-    alone = results.row("items", "rsgan-no-friends")
-    lines = [[ABLATION["rsgan-no-friends"], len(alone), cell(alone, metric), NOTHING, NOTHING]]
+    bases = results.rows("items", FRIENDLESS)
+    lines = [
+        [ABLATION.get(model, model), len(folds), cell(folds, metric), *[NOTHING] * (1 + len(bases))]
+        for model, folds in bases.items()
+    ]
     for model in results.rows("added-links", VOTERS):
         clean, noisy = shared(results.row("items", model), results.row("added-links", model))
-        kept = percent(share_of_way(alone, clean, noisy, metric))
-        lines.append([ABLATION[model], len(noisy), cell(clean, metric), cell(noisy, metric), kept])
-    header = [heading(metric), "Folds", "Real links", "As many random ones added", "Gain kept"]
+        kept = [percent(share_of_way(base, clean, noisy, metric)) for base in bases.values()]
+        lines.append([ABLATION[model], len(noisy), cell(clean, metric), cell(noisy, metric), *kept])
+    header = [heading(metric), "Folds", "Real links", "With random ones"]
+    header += [f"Kept of the gain over {ABLATION.get(model, model).lower()}" for model in bases]
     return markdown_table(header, lines)
 
 
 def added_links(results: Results, experiment: Experiment) -> Iterator[str]:
     yield "## As many random links as real ones"
     yield added_links_table(results, "ndcg@10")
-    yield "The gain is over no friends. Where it is small, the share kept is mostly noise."
+    yield "Where a gain is small, the share kept is mostly noise."
 
 
 def links(results: Results, experiment: Experiment) -> Iterator[str]:
@@ -255,7 +260,7 @@ STUDIES = {
         for what, models in UNRELIABLE.items()
     },
     "added-links": Study(
-        [Job("items", "rsgan-no-friends"), *jobs(["items", "added-links"], VOTERS)],
+        jobs(["items"], FRIENDLESS) + jobs(["items", "added-links"], VOTERS),
         added_links,
         needs="links",
     ),
