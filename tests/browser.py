@@ -20,4 +20,4 @@ def browsing():
         page.on("request", lambda r: r.url.startswith("file:") or faults.append(r.url))
         yield page
         browser.close()
-    assert faults == []
+    assert not faults, faults

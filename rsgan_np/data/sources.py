@@ -89,7 +89,7 @@ def _open(source: str, name: str, data: bytes, part: str, encoding: str) -> Tabl
         try:
             from openpyxl import load_workbook
         except ImportError:
-            raise InputError(f"{source} needs openpyxl: pip install 'rsgan_np[excel]'") from None
+            raise InputError(f"{source} needs openpyxl: pip install openpyxl") from None
         book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         sheet = book[_one_of(book.sheetnames, part or book.sheetnames[0], source)]
         sheet.reset_dimensions()  # the size that a file states may be too small

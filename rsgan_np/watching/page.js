@@ -147,7 +147,7 @@ function drawGraph() {
     p.forEach((share, k) => share > 0.02 && draw(friends[k], share));
   }
 
-  users.forEach((_, u) => edges(u, (v, p) => line(u, v, ink * p, 1.2)));
+  users.forEach((_, u) => edges(u, (v, p) => line(u, v, ink * p * (declared[u].has(v) ? 1 : 2), 1.2)));
   edges(state.user, (v, p) => line(state.user, v, 1, 3.5 + 14 * p, "white"));
   edges(state.user, (v, p) => line(state.user, v, 1, 1.5 + 14 * p));
   Object.assign(pen, { globalAlpha: 1, fillStyle: "#222", strokeStyle: "white", lineWidth: 6 * unit });
@@ -420,7 +420,7 @@ put("list-key", ...KINDS.map(([name, colour]) => html("b", { style: `color:${col
 put("truth", tastes
   ? "A true friend shares the user's taste, which the model is never told."
   : "No one knows which of these friends are true. The rings only group users with similar vectors.",
-  " Lines fade with p(v|u); under 2% they are not drawn. Grey curves are the other runs.");
+  " Lines fade with p(v|u), down to 2%; found ones get double ink. Grey curves are the other runs.");
 byId("epoch").max = last;
 byId("epoch").oninput = ({ target }) => move({ frame: +target.value });
 byId("user").onchange = ({ target }) => move({ user: +target.value });

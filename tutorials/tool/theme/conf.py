@@ -11,3 +11,4 @@ html_theme = "furo"
 html_static_path = ["site.css"]
 html_css_files = ["site.css"]
 html_copy_source = html_show_copyright = html_use_index = False
+html_show_search_summary = False  # it fetches each page, which a browser refuses on a disk
