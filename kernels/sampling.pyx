@@ -4,7 +4,6 @@ import numpy as np
 
 from libc.math cimport exp
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
-from vector cimport highest
 
 
 cdef inline int32_t random_below(uint64_t seed, uint64_t index, uint64_t bound) noexcept nogil:
@@ -40,75 +39,34 @@ cdef inline int64_t invert(const double *totals, int64_t size, double uniform) n
     return low
 
 
-cdef inline void draw_negatives(const int32_t *row, int32_t size, int32_t n, uint8_t *own,
-                                uint64_t seed, uint64_t first, int64_t count,
-                                int32_t *negatives) noexcept nogil:
-    """`count` items that a row lacks. `own` marks the row's items."""
-    cdef int64_t c
-    cdef int32_t j
-    for c in range(count):
-        j = random_below(seed, first + 2 * c, n)
-        if own[j]:  # rare: draw once more, among the other items only
-            j = random_below(seed, first + 2 * c + 1, n - size)
-            j = nth_missing(row, size, j) if size < n else -1
-        negatives[c] = j
-
-
-cdef shuffled(int64_t pairs, uint64_t seed):
-    """Fisher-Yates."""
-    order_array = np.empty(pairs, np.int32)
+def sample_triplets(R, int count, uint64_t seed):
+    cdef const int32_t[::1] start = R.indptr, item = R.indices
+    cdef int32_t m = R.shape[0], n = R.shape[1], u, j, size, other
+    cdef int64_t pairs = R.nnz, t, c, index
+    cdef uint8_t[::1] own = np.zeros(n, np.uint8)
+    order_array, negatives_array = np.empty(pairs, np.int32), np.empty((pairs, count), np.int32)
     cdef int32_t[::1] order = order_array
-    cdef int64_t t, other
+    cdef int32_t[:, ::1] negatives = negatives_array
     with nogil:
-        for t in range(pairs):
+        for t in range(pairs):  # Fisher-Yates shuffle
             other = random_below(seed, t, t + 1)
             order[t] = order[other]
             order[other] = <int32_t>t
-    return order_array
-
-
-def sample_triplets(R, int count, uint64_t seed):
-    cdef const int32_t[::1] start = R.indptr, item = R.indices
-    cdef int32_t m = R.shape[0], n = R.shape[1], u, size
-    cdef int64_t pairs = R.nnz, t
-    cdef uint8_t[::1] own = np.zeros(n, np.uint8)
-    negatives_array = np.empty((pairs, count), np.int32)
-    cdef int32_t[:, ::1] negatives = negatives_array
-    with nogil:
         for u in range(m):
             size = start[u + 1] - start[u]
             for t in range(start[u], start[u + 1]):
                 own[item[t]] = 1
             for t in range(start[u], start[u + 1]):
-                draw_negatives(&item[start[u]], size, n, &own[0], seed, pairs + 2 * t * count,
-                               count, &negatives[t, 0])
+                for c in range(count):
+                    index = pairs + 2 * (t * count + c)
+                    j = random_below(seed, index, n)
+                    if own[j]:  # rare: draw once more, among the other items only
+                        j = random_below(seed, index + 1, n - size)
+                        j = nth_missing(&item[start[u]], size, j) if size < n else -1
+                    negatives[t, c] = j
             for t in range(start[u], start[u + 1]):
                 own[item[t]] = 0
-    return shuffled(pairs, seed), negatives_array
-
-
-def hard_triplets(R, const float[:, ::1] P, const float[:, ::1] Q, int count, uint64_t seed):
-    cdef const int32_t[::1] start = R.indptr, item = R.indices
-    cdef int32_t m = R.shape[0], n = R.shape[1], u, size
-    cdef int64_t pairs = R.nnz, t
-    cdef uint8_t[::1] own = np.zeros(n, np.uint8)
-    cdef int32_t[::1] drawn = np.empty(count, np.int32)
-    negatives_array = np.empty(pairs, np.int32)
-    cdef int32_t[::1] negatives = negatives_array
-    with nogil:
-        for u in range(m):
-            size = start[u + 1] - start[u]
-            for t in range(start[u], start[u + 1]):
-                own[item[t]] = 1
-            for t in range(start[u], start[u + 1]):
-                draw_negatives(&item[start[u]], size, n, &own[0], seed, pairs + 2 * t * count,
-                               count, &drawn[0])
-                negatives[t] = drawn[0]
-                if count > 1 and size < n:
-                    negatives[t] = highest(&P[u, 0], &Q[0, 0], Q.shape[1], &drawn[0], count)
-            for t in range(start[u], start[u + 1]):
-                own[item[t]] = 0
-    return shuffled(pairs, seed), negatives_array
+    return order_array, negatives_array
 
 
 def sample_columns(const float[:, ::1] weights, const int32_t[::1] rows, const double[::1] uniform):

@@ -6,7 +6,7 @@ from cython cimport floating
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 from heap cimport Entry, offer, sort_best_first
-from vector cimport axpy, dot, first_above
+from vector cimport axpy, dot, first_above, highest
 
 
 def score_items(const floating[:, ::1] p, const floating[:, ::1] Q, const int32_t[:, ::1] items):
@@ -31,6 +31,17 @@ def score_entries(const floating[:, ::1] p, const floating[:, ::1] Q, at):
             for t in range(start[b], start[b + 1]):
                 scores[t] = dot(&p[b, 0], &Q[item[t], 0], Q.shape[1])
     return scores_array
+
+
+def hardest(const float[:, ::1] p, const float[:, ::1] Q, const int32_t[:, ::1] candidates):
+    cdef int64_t count = candidates.shape[1], b
+    best_array = np.array(candidates[:, 0])
+    cdef int32_t[::1] best = best_array
+    with nogil:
+        for b in range(p.shape[0]):
+            if count > 1 and best[b] >= 0:
+                best[b] = highest(&p[b, 0], &Q[0, 0], Q.shape[1], &candidates[b, 0], count)
+    return best_array
 
 
 def add_rows(floating[:, ::1] table, const int32_t[::1] rows, const floating[:, ::1] values,

@@ -105,10 +105,8 @@ def test_friend_items_follow_h_whether_tries_are_accepted_or_not(either, own):
 def test_a_hard_negative_is_the_best_of_the_uniform_ones(either):
     for rng, R, _ in worlds():
         P, Q = (rng.normal(size=(size, 11)).astype(np.float32) for size in R.shape)
-        order, drawn = either.sample_triplets(R, 5, 7)
-        scores = np.take_along_axis((P @ Q.T)[pairs_of(R)[0]], drawn, 1)
-        same_order, j = either.hard_triplets(R, P, Q, 5, 7)
-        assert same_order.tolist() == order.tolist()
+        p, drawn = P[pairs_of(R)[0]], either.sample_triplets(R, 5, 7)[1]
+        scores, j = np.take_along_axis(p @ Q.T, drawn, 1), either.hardest(p, Q, drawn)
         assert j.tolist() == drawn[np.arange(R.nnz), scores.argmax(axis=1)].tolist()
 
 

@@ -19,25 +19,23 @@ if TYPE_CHECKING or NAME == "numpy":
     from .embedding import skipgram
     from .masking import gather_items, keep_friends, scatter_items
     from .sampling import (
-        hard_triplets,
         sample_columns,
         sample_friend_items,
         sample_neighbours,
         sample_triplets,
     )
-    from .scoring import add_rows, score_entries, score_items, top_k
+    from .scoring import add_rows, hardest, score_entries, score_items, top_k
     from .voting import add_votes, ballots, echoes, overlaps, top_products
 else:
     from ._embedding import skipgram
     from ._masking import gather_items, keep_friends, scatter_items
     from ._sampling import (
-        hard_triplets,
         sample_columns,
         sample_friend_items,
         sample_neighbours,
         sample_triplets,
     )
-    from ._scoring import add_rows, score_entries, score_items, top_k
+    from ._scoring import add_rows, hardest, score_entries, score_items, top_k
     from ._voting import add_votes, ballots, echoes, overlaps, top_products
 
 __all__ = [
@@ -47,7 +45,7 @@ __all__ = [
     "ballots",
     "echoes",
     "gather_items",
-    "hard_triplets",
+    "hardest",
     "keep_friends",
     "overlaps",
     "sample_columns",

@@ -6,7 +6,6 @@
 import numpy as np
 
 from rsgan_np.arrays import Array, Sparse, pairs_of, row_of, row_sizes
-from rsgan_np.backend.scoring import hardest
 
 
 def nth_missing(taken: Sparse, rows: Array, ranks: Array) -> Array:
@@ -31,12 +30,6 @@ def sample_triplets(R: Sparse, count: int, seed: int) -> tuple[Array, Array]:
     ranks = (rng.random((R.nnz, count)) * missing).astype(np.int32)
     negatives = np.where(missing > 0, nth_missing(R, users, ranks), -1)
     return rng.permutation(R.nnz).astype(np.int32), negatives.astype(np.int32)
-
-
-def hard_triplets(R: Sparse, P: Array, Q: Array, count: int, seed: int) -> tuple[Array, Array]:
-    """`sample_triplets`, keeping for each pair only the j with the highest p_u . q_j: (pairs,)."""
-    order, negatives = sample_triplets(R, count, seed)
-    return order, hardest(P[pairs_of(R)[0]], Q, negatives)
 
 
 def sample_columns(weights: Array, rows: Array, uniform: Array) -> Array:

@@ -23,7 +23,10 @@ def score_entries(p: Array, Q: Array, at: Sparse) -> Array:
 
 
 def hardest(p: Array, Q: Array, candidates: Array) -> Array:
-    """For each row of p (B, d), the highest-scored of its candidates (B, K)."""
+    """For each row of p (B, d), the highest-scored of its candidates (B, K).
+
+    A row of candidates is all items, or all -1.
+    """
     return candidates[np.arange(len(p)), score_items(p, Q, candidates).argmax(axis=1)]
 
 

@@ -1,11 +1,13 @@
 """The discriminator: user and item vectors with scores x_ui = p_u . q_i, trained on quads."""
 
+import math
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
 from rsgan_np import backend
-from rsgan_np.arrays import Array, Sparse, pairs_of, row_sizes
+from rsgan_np.arrays import Array, Sparse, batches, pairs_of, row_sizes
 from rsgan_np.layers.bpr import quad_backward, quad_forward
 from rsgan_np.layers.optimisers import falling_rate, must_not_diverge, random_vectors
 from rsgan_np.model.settings import USUAL_HISTORY, FactorSettings, QuadSettings
@@ -31,14 +33,8 @@ class Discriminator:
     """P (m, factors) and Q (n, factors)."""
 
     def __init__(self, R: Sparse, settings: FactorSettings, rng: np.random.Generator) -> None:
-        self.settings = settings
+        self.R, self.settings = R, settings
         self.P, self.Q = (random_vectors(count, settings.factors, rng) for count in R.shape)
-        self.train_on(R)
-
-    def train_on(self, R: Sparse) -> None:
-        """Take R as the training pairs from now on."""
-        self.R = R
-        self.triplets: tuple[Array, Array] | None = None  # the next epoch's order and its j
 
     def loss(
         self, p: Array, q: Array, weights: Array, penalties: Array
@@ -58,21 +54,33 @@ class Discriminator:
 
         `weights` comes from `quad_weights`; without it and `z`, this is BPR. Returns the mean loss.
         """
-        s, R = self.settings, self.R
-        # Hard negatives are picked an epoch ahead, so that the second core can do it.
-        pick = partial(backend.hard_triplets, R, self.P.copy(), self.Q.copy(), s.negatives)
-        order, j = self.triplets or pick(int(rng.integers(2**63)))
-        u, i = pairs_of(R)
+        s, R, (u, i) = self.settings, self.R, pairs_of(self.R)
         z = np.full_like(i, -1) if z is None else z
-        u, items = u[order], np.stack([i, z, j]).take(order, axis=1)
-        weights = BPR_WEIGHTS if weights is None else weights.take(u, axis=1)
-        descend = partial(self.descend, u, items, weights, falling_rate(s.rate, epoch, s.epochs))
-        calls = descend, partial(pick, int(rng.integers(2**63)))
-        loss, self.triplets = backend.side_by_side(calls, R.nnz)
-        return loss
+        rate = falling_rate(s.rate, epoch, s.epochs)
+        order, negatives = backend.sample_triplets(R, s.negatives, int(rng.integers(2**63)))
+
+        def pick(pairs: Array, P: Array, Q: Array) -> Array:
+            return backend.hardest(P.take(u[pairs], axis=0), Q, negatives.take(pairs, axis=0))
+
+        def learn(pairs: Array, j: Array) -> float:
+            abc = BPR_WEIGHTS if weights is None else weights.take(u[pairs], axis=1)
+            return self.descend(u[pairs], np.stack([i[pairs], z[pairs], j]), abc, rate)
+
+        # While one piece of the epoch is learned, the second core picks the next one's negatives.
+        # A piece moves each row only about once, so that these are still hard when they are used.
+        pieces = batches(order, s.batch * math.ceil(sum(R.shape) / 3 / s.batch))
+        total, j = 0.0, pick(pieces[0], self.P, self.Q)
+        for now, after in pairwise(pieces):
+            calls = partial(learn, now, j), partial(pick, after, self.P.copy(), self.Q.copy())
+            loss, j = backend.side_by_side(calls, R.nnz)
+            total += loss
+        return (total + learn(pieces[-1], j)) / R.nnz
 
     def descend(self, u: Array, items: Array, weights: Array, rate: float) -> float:
-        """SGD on the quads of the users u (N,), with their i, z and j in `items` (3, N)."""
+        """SGD on the quads of the users u (N,), with their i, z and j in `items` (3, N).
+
+        Returns the summed loss.
+        """
         s, P, Q = self.settings, self.P, self.Q
         terms, penalties = quad_terms(items[1], items[2], weights, s.penalty)
         total = 0.0
@@ -84,4 +92,4 @@ class Discriminator:
                 backend.add_rows(P, u[b], dp, -rate)
                 backend.add_rows(Q, items[:, b].ravel(), dq.reshape(-1, Q.shape[1]), -rate)
                 total += loss
-        return total / max(len(u), 1)
+        return total

@@ -82,7 +82,7 @@ class RSGAN(FactorModel):
             if held.nnz and epoch == math.ceil(FIT_AFTER * s.epochs):
                 fit_vote(G, self.make_community(early, G.S), D.P, D.Q, held)
                 G.meet(self.make_community(data, G.S))
-                D.train_on(data.likes)
+                D.R = data.likes
                 draws = G.draws(draw_rng)
                 z, _ = next(draws)
             yield Progress("train", epoch, s.epochs, {"d_loss": d_loss, **values})

@@ -140,7 +140,8 @@ def quads(model: RSGAN, friends: Array, seed: list[int]) -> tuple[Array, Array]:
     R, sizes = G.R, row_sizes(G.R)
     pair = R.indptr[:-1] + (rng.random(len(sizes)) * sizes).astype(int)
     z = G.draw_items(friends[pairs_of(R)[0]], rng)
-    j = backend.hard_triplets(R, P, Q, model.settings.negatives, int(rng.integers(2**63)))[1]
+    drawn = backend.sample_triplets(R, model.settings.negatives, int(rng.integers(2**63)))[1]
+    j = backend.hardest(P[pairs_of(R)[0]], Q, drawn)
     items = np.stack([R.indices, z, j], axis=1).take(pair, axis=0, mode="clip")
     items[sizes == 0] = -1
     return items, backend.score_items(P, Q, items)
