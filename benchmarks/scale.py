@@ -1,6 +1,7 @@
 """Wall time and peak memory of a whole default run: python benchmarks/scale.py [CASE ...]
 
-A case is a named data set, or a number of users to generate, such as 10000. Linux or macOS.
+A case is a named data set, or a number of users to generate, such as 10000. Flags such as
+--epochs=10 go to the run. Linux or macOS.
 """
 
 import os
@@ -49,9 +50,11 @@ def run(command: list[str], **options: object) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
-    for case in sys.argv[1:] or ["lastfm", "douban", "epinions", "10000", "100000"]:
+    flags = [word for word in sys.argv[1:] if word.startswith("-")]
+    cases = [word for word in sys.argv[1:] if word not in flags]
+    for case in cases or ["lastfm", "douban", "epinions", "10000", "100000"]:
         with tempfile.TemporaryDirectory() as folder:
             data = generate(int(case), Path(folder)) if case.isdigit() else [case]
-            train = [sys.executable, "-m", "rsgan_np.train", *data, "--save=measured"]
+            train = [sys.executable, "-m", "rsgan_np.train", *data, "--save=measured", *flags]
             seconds, megabytes = run([*train, f"--out={folder}/run"])
         print(f"{case:<10}{seconds:>8.1f} s{megabytes:>8.0f} MB", flush=True)

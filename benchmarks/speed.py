@@ -142,7 +142,13 @@ def time_to_accuracy(name: str) -> None:
         (accuracy(x), x) for x in product((3.0, 10.0, 30.0), (10.0, 30.0, 100.0), [15])
     )
     sides: Sides = {}
-    quick = {"rate": 0.3, "negatives": 8, "held_back": 0, "pretrain_epochs": 0, "frozen": True}
+    quick: dict[str, Any] = {
+        "rate": 0.3,
+        "negatives": 8,
+        "held_back": 0,
+        "pretrain_epochs": 0,
+        "frozen": True,
+    }
     for epochs in 1, 2, 3, 5, 8, 12, 20, 40:
         ours = RSGAN(epochs=epochs, sharpness=0, candidates=64, weight_iz=0, weight_zj=0, **quick)
         if validation_ndcg(name, ours.fit(data).scores) >= goal:

@@ -4,7 +4,7 @@ import numpy as np
 
 from libc.math cimport expf
 from libc.stdint cimport int32_t, int64_t
-from vector cimport axpy_float, dot_float
+from vector cimport axpy_float, dot_float, prefetch_rows
 
 
 def skipgram(float[:, ::1] Z, float[:, ::1] C, const int32_t[:, ::1] walks,
@@ -17,6 +17,10 @@ def skipgram(float[:, ::1] Z, float[:, ::1] C, const int32_t[:, ::1] walks,
     with nogil:
         for place in range(length):
             for w in range(walks.shape[0]):
+                if w + 2 < walks.shape[0]:  # on large data, waiting for memory is most of the time
+                    prefetch_rows(&C[0, 0], d, &noise[w + 2, place, 0], noise.shape[2])
+                    prefetch_rows(&Z[0, 0], d, &walks[w + 2, place], 1)
+                    prefetch_rows(&C[0, 0], d, &walks[w + 2, min(place + window, length - 1)], 1)
                 if walks[w, place] < 0:
                     continue
                 z = &Z[walks[w, place], 0]

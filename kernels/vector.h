@@ -16,6 +16,12 @@
 #define PREFETCH(address)
 #endif
 
+/* Ask for these rows of a table to be brought into the cache, all at once. */
+static inline void prefetch_rows(const float *table, int64_t d, const int32_t *rows, int64_t count) {
+    for (int64_t r = 0; r < count; r++)
+        for (int64_t k = 0; k < d; k += 16) PREFETCH(table + rows[r] * d + k);
+}
+
 /* Eight running sums in a fixed order: the width of the registers cannot change the result. */
 #define DEFINE_DOT(real)                                                    \
     static inline real sum_##real(const real *x, const real *y, int64_t n) { \
@@ -35,8 +41,7 @@ DEFINE_DOT(double)
 /* The first of the items whose row of Q has the highest product with p. */
 VECTORISED int32_t highest(const float *p, const float *Q, int64_t d, const int32_t *items,
                            int64_t count) {
-    for (int64_t c = 0; c < count; c++) /* the rows lie far apart: ask for them all at once */
-        for (int64_t k = 0; k < d; k += 16) PREFETCH(Q + items[c] * d + k);
+    prefetch_rows(Q, d, items, count);
     int32_t best = items[0];
     float best_score = -INFINITY;
     for (int64_t c = 0; c < count; c++) {
