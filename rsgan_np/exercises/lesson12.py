@@ -26,7 +26,9 @@ def checked(name: str, answer: Any, shape: tuple[int, ...]) -> Array:
     array = answer.toarray() if issparse(answer) else answer
     if not isinstance(array, np.ndarray) or array.shape != shape:
         found = f"has shape {array.shape}" if hasattr(array, "shape") else f"is {describe(array)}"
-        raise Wrong(f"{name} {found}, but should be an array of shape {shape}", "")
+        hint = "A function that you call returns several things. Take only the one that you need."
+        detail = f"{name} {found}, but should be an array of shape {shape}"
+        raise Wrong(detail, hint if isinstance(array, tuple) else "")
     if not np.isfinite(array).all():
         hint = "Find the first step that makes one. A -inf belongs in logits, and not in a result."
         raise Wrong(f"{name} holds an inf or a nan", hint)
@@ -98,7 +100,8 @@ def vote(rsgan: Callable, seed: int) -> float:
     answer = rsgan(training_likes(), toy().links, np.random.default_rng(seed))
     scores, theta = both(answer, scores=(M, N), theta=(5,))
     if not theta[1:].any():
-        raise Wrong("theta is still at its starting values", "Keep what `adam_step` returns.")
+        hint = "Mask only the `early` likes, not the held-back ones. Keep what `adam_step` returns."
+        raise Wrong("theta is still at its starting values", hint)
     return fresh_ndcg(scores)
 
 

@@ -8,4 +8,6 @@ MISTAKES = [
     ("play", "epoch >= GAME_START", "False", "not learning"),
     ("play", "CIRCLE, DIVERSITY", "CIRCLE, -DIVERSITY", "mode collapse"),
     ("rsgan", "evidence(early, A", "evidence(R, A", "has not seen"),
+    ("rsgan", "scores[early[u]", "scores[R[u]", "not the held-back ones"),
+    ("rsgan", "candidates, R)[0]", "candidates, R)", "only the one"),
 ]

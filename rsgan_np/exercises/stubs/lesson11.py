@@ -39,7 +39,7 @@ def vote_gradients(dscores: Array, x: Array, f: Array, w: Array, R: Array) -> tu
 
 def seen_or_unseen() -> str:
     """11.4: predict. After training on `toy`, BPR scores a held-back like above a random item
-    about 3 times in 4. How often does it do so for a like that it was trained on: "0.8", "0.9" or
+    about 7 times in 10. How often does it do so for a like that it was trained on: "0.8", "0.9" or
     "1.0"? Return the nearest of these strings.
     """
     raise NotImplementedError
