@@ -115,9 +115,9 @@ def links(*folders: Path) -> str:
         for name, results in columns.items():
             folds, theirs = results.row("links", model), paper.TABLE_III.get(name, {}).get(model)
             lines[-1].append(cell(folds, "ndcg@10") + (f" ({theirs[2]:.4f})" if theirs else ""))
-    for label, key in ("Folds", None), ("CPU s of rsgan-links", "cpu_seconds"):
-        rows = [results.row("links", "rsgan-links") for results in columns.values()]
-        lines.append([label, *(f"{fmean(values(x, key)):.0f}" if key else len(x) for x in rows)])
+    seconds = [values(x.row("links", "rsgan-links"), "cpu_seconds") for x in columns.values()]
+    lines.append(["Folds", *(str(len(x)) for x in seconds)])
+    lines.append(["CPU s of rsgan-links", *(f"{fmean(x):.0f}" for x in seconds)])
     return markdown_table(["NDCG@10", *columns], lines)
 
 
