@@ -136,10 +136,10 @@ class Generator:
         return backend.sample_friend_items(self.R, self.log_H, friends, rng.random(len(friends)))
 
     def draws(self, rng: np.random.Generator) -> Iterator[tuple[Array | None, dict[str, float]]]:
-        """Without end, the z of one epoch's quads, and the mean entropy of p(v|u) if it is new."""
+        """Without end, the z of one epoch's quads, and the mean entropy of p(v|u) behind them."""
         while self.settings.weight_iz == self.settings.weight_zj == 0:  # D has no use for a z
             yield None, {}
         while True:
             friends, entropy = self.draw_friends(REDRAW, rng)
-            for count, v in enumerate(friends):
-                yield self.draw_items(v, rng), {} if count else {"entropy": entropy}
+            for v in friends:
+                yield self.draw_items(v, rng), {"entropy": entropy}
