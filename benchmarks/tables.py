@@ -16,7 +16,7 @@ from published import BENCHMARKS, beside_published
 from rsgan_np import files
 from rsgan_np.evaluation.tables import markdown_table
 from rsgan_np.experiments import paper
-from rsgan_np.experiments.results import read_results, values
+from rsgan_np.experiments.results import Folds, read_results, values
 from rsgan_np.experiments.studies import (
     ABLATION,
     LINKS,
@@ -28,7 +28,6 @@ from rsgan_np.experiments.studies import (
 )
 from rsgan_np.experiments.tables import (
     NOTHING,
-    PAIRED,
     cell,
     differences,
     friends_table,
@@ -39,8 +38,11 @@ from rsgan_np.experiments.tables import (
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 MARKED = re.compile(r"(<!-- table: (.*?) -->\n).*?(?=<!-- end -->)", re.DOTALL)
-FIGURES = {"followers.png": "lastfm/followers.png"}  # in docs/figures <- in DIR
-RIVALS = "popular", "rsgan-no-friends", "bpr-hard", "ease", "rsgan"
+FIGURES = {  # in docs/figures <- in DIR
+    "followers.png": "lastfm-refit/followers.png",
+    "learning_curve.png": "lastfm-refit/learning_rsgan.png",
+}
+RIVALS = "popular", "seed-counts", "bpr-hard", "ease", "rsgan"
 
 
 def metric_of(folder: Path) -> str:
@@ -67,14 +69,20 @@ def published(folder: Path) -> str:
     return markdown_table(*beside_published(BENCHMARKS[folder.name], read_results(folder), RIVALS))
 
 
+def lead(rows: dict[str, Folds], model: str) -> str:
+    """RSGAN's NDCG@10 less the model's: paired over folds, or if there is one, over users."""
+    rsgan = {} if model == "rsgan" else rows.get("rsgan", {})
+    over_folds, over_users = differences(rsgan, rows[model])
+    return over_users if over_folds == NOTHING else over_folds
+
+
 def accuracy(*folders: Path) -> str:
     lines = []
     for folder in folders:
         rows = read_results(folder).rows("items", RIVALS)
         for model, folds in rows.items():
             cells = [len(folds), cell(folds, "precision@10"), cell(folds, "ndcg@10")]
-            lead = differences({} if model == "rsgan" else rows.get("rsgan", {}), folds)
-            lines.append([folder.name, model, *cells, lead[len(folds) == 1]])
+            lines.append([folder.name, model, *cells, lead(rows, model)])
     header = ["Data", "Model", "Folds", "P@10 %", "NDCG@10", "RSGAN's lead"]
     return markdown_table(header, lines, left=2)
 
@@ -83,9 +91,8 @@ def tuned(folder: Path) -> str:
     rows, lines = read_results(folder).rows("items", RANKING), []
     for model, folds in rows.items():
         trials = len(values(folds, "trials")[0])
-        lead = differences({} if model == "rsgan" else rows["rsgan"], folds)
-        lines.append([model, trials, len(folds), cell(folds, "ndcg@10"), *lead])
-    return markdown_table(["Model", "Trials", "Folds", "NDCG@10", *PAIRED], lines)
+        lines.append([model, trials, len(folds), cell(folds, "ndcg@10"), lead(rows, model)])
+    return markdown_table(["Model", "Trials", "Folds", "NDCG@10", "RSGAN's lead"], lines)
 
 
 def table_ii(folder: Path) -> str:
