@@ -37,11 +37,16 @@ $(BIN)/python:
 	@$(PYTHON) $(call NEW_ENOUGH,Name a newer one: make demo PYTHON=python3.12)
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml setup.py $(wildcard kernels/*.pyx kernels/*.pxd kernels/*.h) | $(BIN)/python
-	@$(BIN)/python $(call NEW_ENOUGH,Delete .venv and name a newer one: make demo PYTHON=python3.12)
-	$(BIN)/python -m pip install --quiet --editable ".[test]"
-	touch $@
+SOURCES := pyproject.toml setup.py $(wildcard kernels/*.pyx kernels/*.pxd kernels/*.h)
+define INSTALL
+@$(BIN)/python $(call NEW_ENOUGH,Delete .venv and name a newer one: make demo PYTHON=python3.12)
+$(BIN)/python -m pip install --quiet --editable ".[$(1)]"
+touch .venv/installed $@
+endef
 
-.venv/with-%: .venv/installed
-	$(BIN)/python -m pip install --quiet --editable ".[$*]"
-	touch $@
+.venv/installed: $(SOURCES) | $(BIN)/python
+	$(call INSTALL,test)
+
+COMMA := ,
+.venv/with-%: $(SOURCES) | $(BIN)/python
+	$(call INSTALL,test$(COMMA)$*)

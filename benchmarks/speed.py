@@ -9,7 +9,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache, partial
 from itertools import product
 from pathlib import Path
@@ -49,7 +48,7 @@ run_protocol(RSGAN(), as_dataset(sum(parts), links), Split(*parts))
 def training_data(name: str) -> tuple[Dataset, Split]:
     data = load_split(name) if name == "yelp" else load_dataset(name)
     parts = split(data)
-    return replace(data, likes=parts.train), parts
+    return parts.training_data(data), parts
 
 
 def race(title: str, sides: Sides, repeats: int) -> None:
@@ -141,22 +140,21 @@ def time_to_accuracy(name: str) -> None:
     goal, best = max(
         (accuracy(x), x) for x in product((3.0, 10.0, 30.0), (10.0, 30.0, 100.0), [15])
     )
-    sides: Sides = {}
-    quick: dict[str, Any] = {
-        "rate": 0.3,
-        "negatives": 8,
-        "held_back": 0,
-        "pretrain_epochs": 0,
-        "frozen": True,
+    # The vote with few candidates, no CDAE and no quads; and the factors with no friends at all.
+    few: dict[str, Any] = {"candidates": 96, "sharpness": 0, "pretrain_epochs": 0, "frozen": True}
+    quick: dict[str, Any] = {"rate": 0.3, "negatives": 8, "penalty": 0.03}
+    models = {
+        "rsgan, cut down": partial(RSGAN, **few, **quick, weight_iz=0, weight_zj=0),
+        "bpr-hard": partial(HardBPR, **quick, batch=1024),
     }
-    for epochs in 1, 2, 3, 5, 8, 12, 20, 40:
-        ours = RSGAN(epochs=epochs, sharpness=0, candidates=64, weight_iz=0, weight_zj=0, **quick)
-        if validation_ndcg(name, ours.fit(data).scores) >= goal:
-            sides[f"rsgan, cut down: {epochs} epochs"] = partial(ours.fit, data)
-            break
+    sides: Sides = {}
+    for label, make in models.items():
+        for epochs in 2, 5, 10, 15, 20, 30:
+            if validation_ndcg(name, make(epochs=epochs).fit(data).scores) >= goal:
+                sides[f"{label}: {epochs} epochs"] = partial(make(epochs=epochs).fit, data)
+                break
     sides["ALS: alpha {:g}, penalty {:g}, {} passes".format(*best)] = partial(als, *best)
-    sides["rsgan, with its defaults"] = partial(RSGAN().fit, data)
-    race(f"Training to the best validation NDCG@10 of ALS, {goal:.4f}, {name}", sides, 1)
+    race(f"Training to the best validation NDCG@10 of ALS, {goal:.4f}, {name}", sides, 3)
 
 
 def skipgram() -> None:
