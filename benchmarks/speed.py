@@ -143,7 +143,7 @@ def time_to_accuracy(name: str) -> None:
     # The vote with few candidates, no CDAE and no quads; and the factors with no friends at all.
     few: dict[str, Any] = {"candidates": 96, "sharpness": 0, "pretrain_epochs": 0, "frozen": True}
     quick: dict[str, Any] = {"rate": 0.3, "negatives": 8, "penalty": 0.03}
-    models = {
+    models: dict[str, Callable[..., Any]] = {
         "rsgan, cut down": partial(RSGAN, **few, **quick, weight_iz=0, weight_zj=0),
         "bpr-hard": partial(HardBPR, **quick, batch=1024),
     }
