@@ -74,6 +74,11 @@ def keep_entries(matrix: Sparse, keep: Array) -> Sparse:
     return csr_array((matrix.data[keep], matrix.indices[keep], indptr), shape=matrix.shape)
 
 
+def filled(at: Sparse, values: Array) -> Sparse:
+    """A matrix with `values` where `at` has its entries."""
+    return csr_array((values, at.indices, at.indptr), at.shape)
+
+
 def identity(size: int) -> Sparse:
     return binary_matrix(np.arange(size), np.arange(size), (size, size))
 

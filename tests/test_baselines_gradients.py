@@ -3,11 +3,10 @@
 import numpy as np
 import pytest
 
-from rsgan_np.arrays import binary
+from rsgan_np.arrays import binary, filled
 from rsgan_np.baselines import cfgan, irgan, neumf
 from rsgan_np.baselines.chains import chain_backward, chain_forward, scale_gradient
 from rsgan_np.baselines.ifbpr import friend_scale
-from rsgan_np.baselines.networks import filled
 from rsgan_np.baselines.tbpr import tie_scale
 from rsgan_np.layers.activations import softmax_forward
 from rsgan_np.layers.entropy import cross_entropy

@@ -8,8 +8,8 @@ their rows of log H.
 import numpy as np
 from scipy.sparse import csr_array
 
-from rsgan_np.arrays import Array, Sparse, pairs_of, row_sizes
-from rsgan_np.backend.voting import overlaps, spread
+from rsgan_np.arrays import Array, Sparse, entries_at, pairs_of, row_sizes
+from rsgan_np.backend.voting import overlaps
 
 
 def keep_friends(
@@ -31,7 +31,7 @@ def gather_items(
 
     Rows are in no set order, and are padded to the longest with item -1, w 0 and log H 0.
     """
-    offered = spread(v, np.where(v > 0, friends, -1), R.shape[0]) @ R
+    offered = entries_at(friends, R.shape[0], v) @ R
     offered = offered - offered.multiply(mask)
     rows, found = pairs_of(offered)
     columns = np.arange(offered.nnz) - offered.indptr[rows]

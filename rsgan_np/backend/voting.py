@@ -7,13 +7,7 @@ everyone's items.
 import numpy as np
 from scipy.sparse import csr_array
 
-from rsgan_np.arrays import Array, Sparse, pairs_of
-
-
-def spread(w: Array, friends: Array, m: int) -> Sparse:
-    """Weights on candidates (B, K) as weights on all users (B, m)."""
-    b, k = np.nonzero(friends >= 0)
-    return csr_array((w[b, k], (b, friends[b, k])), (len(friends), m))
+from rsgan_np.arrays import Array, Sparse, entries_at, pairs_of
 
 
 def top_products(A: Sparse, B: Sparse, skip: Array, k: int) -> Array:
@@ -40,12 +34,12 @@ def overlaps(X: Sparse, friends: Array, R: Sparse) -> Array:
 
 def echoes(w: Array, friends: Array, R: Sparse, boost: Array) -> Array:
     """For each candidate, the sum over their items of what `add_votes` would add: (B, K)."""
-    return overlaps((spread(w, friends, R.shape[0]) @ R).multiply(boost).tocsr(), friends, R)
+    return overlaps((entries_at(friends, R.shape[0], w) @ R).multiply(boost).tocsr(), friends, R)
 
 
 def add_votes(scores: Array, w: Array, friends: Array, R: Sparse, boost: Array) -> None:
     """Add boost_i w_uv to scores (B, n) for each item i of each candidate v."""
-    scores += (spread(w, friends, R.shape[0]) @ R).toarray() * boost
+    scores += (entries_at(friends, R.shape[0], w) @ R).toarray() * boost
 
 
 def ballots(friends: Array, items: Array, R: Sparse) -> Sparse:
@@ -54,7 +48,7 @@ def ballots(friends: Array, items: Array, R: Sparse) -> Sparse:
     The result is (B K, B L). It has a one at (b K + k, b L + l) if friends[b, k] has items[b, l].
     """
     (B, K), L = friends.shape, items.shape[1]
-    places = spread(np.tile(np.arange(1, L + 1), (B, 1)), items, R.shape[1]).toarray()
+    places = entries_at(items, R.shape[1], np.arange(1, L + 1)).toarray()
     b, k = np.nonzero(friends >= 0)
     voter, item = pairs_of(R[friends[b, k]])
     b, k = b[voter], k[voter]

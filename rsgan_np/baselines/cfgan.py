@@ -12,8 +12,8 @@ import numpy as np
 from scipy.sparse import vstack
 
 from rsgan_np import backend
-from rsgan_np.arrays import Array, Params, Sparse, binary_matrix
-from rsgan_np.baselines.networks import filled, glorot, user_batches
+from rsgan_np.arrays import Array, Params, Sparse, binary_matrix, filled
+from rsgan_np.baselines.networks import glorot, user_batches
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.idle import through_friends
 from rsgan_np.interface.recommender import Progress, Recommender

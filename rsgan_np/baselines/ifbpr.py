@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rsgan_np import backend
-from rsgan_np.arrays import Array, Sparse, binary, row_sizes
+from rsgan_np.arrays import Array, Sparse, binary, filled, row_sizes
 from rsgan_np.baselines.chains import (
     Chains,
     Rest,
@@ -16,7 +16,6 @@ from rsgan_np.baselines.chains import (
     scale_gradient,
     without,
 )
-from rsgan_np.baselines.networks import filled
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import FactorModel, Progress
 from rsgan_np.interface.settings import SHARE, SWITCH, WIDEST, changed, setting

@@ -1,7 +1,6 @@
 """What the baselines with neural networks or embeddings have in common."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from rsgan_np.arrays import Array, Sparse, batches, row_sizes
 
@@ -9,11 +8,6 @@ from rsgan_np.arrays import Array, Sparse, batches, row_sizes
 def glorot(inputs: int, outputs: int, rng: np.random.Generator) -> Array:
     """Uniform weights (inputs, outputs) that keep the variance of a signal about the same."""
     return (6 / (inputs + outputs)) ** 0.5 * (2 * rng.random((inputs, outputs), np.float32) - 1)
-
-
-def filled(at: Sparse, values: Array) -> Sparse:
-    """A matrix with `values` where `at` has its entries."""
-    return csr_array((values, at.indices, at.indptr), at.shape)
 
 
 def user_batches(R: Sparse, count: int, size: int, rng: np.random.Generator) -> list[Array]:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rsgan_np import backend
-from rsgan_np.arrays import Array, Params, Sparse, batches, entries_at, row_sizes, thinned
+from rsgan_np.arrays import Array, Params, Sparse, batches, entries_at, filled, row_sizes, thinned
 from rsgan_np.layers.activations import softmax_forward
 from rsgan_np.layers.cdae import cdae_backward, cdae_forward
 from rsgan_np.layers.entropy import entropy_forward
@@ -113,7 +113,7 @@ class Generator:
         dlog_p = dlog_p + gumbel_softmax_backward(dv, friend)
         dc = self.weights["sharpness"] * dlog_p
         if at is not None:
-            dc = csr_array((dc.ravel(), at.indices, at.indptr), at.shape)
+            dc = filled(at, dc.ravel())
         return cdae_backward(dc, cdae), dlog_w
 
     def draw_friends(self, epochs: int, rng: np.random.Generator) -> tuple[Array, float]:

@@ -4,9 +4,8 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from rsgan_np.arrays import Array, Params, Sparse, batches, binary_matrix, pairs_of
+from rsgan_np.arrays import Array, Params, Sparse, batches, binary_matrix, filled, pairs_of
 from rsgan_np.layers.cdae import cdae_backward, cdae_forward, corrupt
 from rsgan_np.layers.entropy import cross_entropy
 from rsgan_np.layers.optimisers import Adam, must_not_diverge
@@ -23,7 +22,7 @@ def reconstruction(
     losses, slopes = cross_entropy(c, y)
     loss, dc = losses.sum() / len(users), slopes / len(users)
     if at is not None:
-        dc = csr_array((dc, at.indices, at.indptr), at.shape)
+        dc = filled(at, dc)
     return float(loss), cdae_backward(dc, cache)
 
 
