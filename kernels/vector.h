@@ -16,10 +16,14 @@
 #define PREFETCH(address)
 #endif
 
-/* Ask for these rows of a table to be brought into the cache, all at once. */
+/* Ask for some memory to be brought into the cache. On large data, waiting is most of the time. */
+static inline void prefetch_bytes(const void *start, int64_t size) {
+    for (int64_t k = 0; k < size; k += 64) PREFETCH((const char *)start + k);
+    PREFETCH((const char *)start + size - 1);
+}
+
 static inline void prefetch_rows(const float *table, int64_t d, const int32_t *rows, int64_t count) {
-    for (int64_t r = 0; r < count; r++)
-        for (int64_t k = 0; k < d; k += 16) PREFETCH(table + rows[r] * d + k);
+    for (int64_t r = 0; r < count; r++) prefetch_bytes(table + rows[r] * d, d * sizeof(float));
 }
 
 /* Eight running sums in a fixed order: the width of the registers cannot change the result. */
@@ -67,6 +71,14 @@ VECTORISED void move_scaled(float *__restrict x, const float *__restrict scale, 
         y[k] += scale[k] * x[k];
         x[k] = 0;
     }
+}
+
+/* tops[h] = the highest of x[h], x[h + hands], x[h + 2 hands] and so on, over whole rounds */
+VECTORISED void highest_of_hands(const float *__restrict x, int64_t n, float *__restrict tops,
+                                 int64_t hands) {
+    for (int64_t h = 0; h < hands; h++) tops[h] = -INFINITY;
+    for (; n >= hands; x += hands, n -= hands)
+        for (int64_t h = 0; h < hands; h++) tops[h] = x[h] > tops[h] ? x[h] : tops[h];
 }
 
 /* The first k >= start with x[k] > bar, or n. Whole blocks under the bar are skipped at once. */

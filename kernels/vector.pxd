@@ -9,6 +9,8 @@ cdef extern from "vector.h" nogil:
     void axpy_float(float a, const float *x, float *y, int64_t n)
     void axpy_double(double a, const double *x, double *y, int64_t n)
     int32_t highest(const float *p, const float *Q, int64_t d, const int32_t *items, int64_t count)
+    void highest_of_hands(const float *x, int64_t n, float *tops, int64_t hands)
+    void prefetch_bytes(const void *start, int64_t size)
     void prefetch_rows(const float *table, int64_t d, const int32_t *rows, int64_t count)
     void move_scaled(float *x, const float *scale, float *y, int64_t n)
     int64_t first_above(const float *x, int64_t start, int64_t n, float bar)
@@ -26,3 +28,7 @@ cdef inline void axpy(double a, const floating *x, floating *y, int64_t n) noexc
         axpy_float(<float>a, x, y, n)
     else:
         axpy_double(a, x, y, n)
+
+
+cdef inline void prefetch(const floating *table, int64_t d, int64_t row) noexcept nogil:
+    prefetch_bytes(table + max(row, 0) * d, d * sizeof(floating))

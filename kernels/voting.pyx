@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from libc.stdint cimport int32_t, int64_t
-from heap cimport Entry, offer, sort_best_first
+from libc.stdint cimport UINT64_MAX, int32_t, int64_t, uint64_t
+from best cimport keep_best, key_of
 from vector cimport move_scaled
 
 
@@ -17,10 +17,9 @@ def top_products(A, B, const int32_t[::1] skip, int k):
     cdef float weight
     cdef float[::1] total = np.zeros(B.shape[1], np.float32)
     cdef int32_t[::1] met = np.empty(B.shape[1] + 1, np.int32)
-    cdef int64_t[::1] space = np.empty(k, np.int64)
-    cdef Entry *heap = <Entry *>&space[0]
-    top_array = np.full((m, k), -1, np.int32)
-    cdef int32_t[:, ::1] top = top_array
+    cdef uint64_t[::1] keys = np.empty(B.shape[1] + 1, np.uint64)
+    best_array = np.full((m, k), UINT64_MAX, np.uint64)
+    cdef uint64_t[:, ::1] best = best_array
     with nogil:
         for u in range(m):
             met_count = size = 0
@@ -31,13 +30,12 @@ def top_products(A, B, const int32_t[::1] skip, int k):
                     met_count += total[v] == 0
                     total[v] += weight * b_value[t]
             for t in range(met_count):
-                if met[t] != skip[u]:
-                    size = offer(heap, size, k, total[met[t]], met[t])
-                total[met[t]] = 0
-            sort_best_first(heap, size)
-            for t in range(size):
-                top[u, t] = heap[t].index
-    return top_array
+                v = met[t]
+                keys[size], total[v] = key_of(total[v], v), 0
+                size += v != skip[u]
+            for t in range(keep_best(&keys[0], size, k)):
+                best[u, t] = keys[t]
+    return np.sort(best_array).astype(np.int32)
 
 
 cdef inline void gather(const float *dense, const int32_t *friends, int64_t count,

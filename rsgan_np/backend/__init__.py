@@ -9,7 +9,7 @@ import os
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from .threads import side_by_side
+from .threads import side_by_side, use_each
 
 KERNELS = "embedding", "masking", "sampling", "scoring", "voting"
 _built = all(find_spec(f"{__name__}._{name}") for name in KERNELS)
@@ -59,4 +59,5 @@ __all__ = [
     "skipgram",
     "top_k",
     "top_products",
+    "use_each",
 ]

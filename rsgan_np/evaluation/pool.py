@@ -1,6 +1,5 @@
 """Run jobs on several cores, with the standard process pool."""
 
-import ctypes
 import multiprocessing
 import os
 import pickle
@@ -13,8 +12,7 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from numpy.linalg import lapack_lite
-
+from rsgan_np.backend.threads import set_blas_threads
 from rsgan_np.errors import whole
 
 MOST_WORKERS = 4  # by default, since each one holds a model and the data
@@ -107,11 +105,7 @@ def one_thread_each() -> Iterator[None]:
 def start_worker(work: Work) -> None:
     global _work
     _work = work
-    # A fork's BLAS is loaded already, and its idle threads would spin on the other workers' cores.
-    blas = ctypes.CDLL(lapack_lite.__file__)
-    for name in "scipy_openblas_set_num_threads64_", "openblas_set_num_threads":
-        if hasattr(blas, name):
-            getattr(blas, name)(1)
+    set_blas_threads(1)  # a fork's BLAS is loaded already
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent ends its workers
     threading.Thread(target=end_with_parent, daemon=True).start()
 

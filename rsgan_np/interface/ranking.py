@@ -41,15 +41,22 @@ def ranked(
     """The users' best items that are in none of `masks` (m, n), and not `barred` (n,)."""
     n = model.data.n
     size = max(32, min(128, 5_000_000 // n))  # so few users' scores stay in the processor's cache
-    for block in batches(users, size * max(1, 160 // max(k, 10))):
-        taken, tops, values = reduce(operator.add, (mask[block] for mask in masks)), [], []
-        for rows in batches(np.arange(len(block), dtype=np.int32), size):
-            scores = checked_scores(model.scores(block[rows]), (len(rows), n), type(model).__name__)
-            if barred is not None:
-                np.copyto(scores, -np.inf, where=barred)
-            tops.append(backend.top_k(scores, taken, rows, k))
-            values.append(np.take_along_axis(scores, tops[-1], axis=1))
-        yield Block(block, np.vstack(tops), np.vstack(values))
+    # A `scores` that someone else wrote may keep state, so only ours are called on two threads.
+    ours = str(getattr(model.scores, "__module__", "")).startswith("rsgan_np.")
+
+    def best(users: Array, taken: Sparse, rows: Array) -> tuple[Array, Array]:
+        scores = checked_scores(model.scores(users[rows]), (len(rows), n), type(model).__name__)
+        if barred is not None:
+            np.copyto(scores, -np.inf, where=barred)
+        top = backend.top_k(scores, taken, rows, k)
+        return top, np.take_along_axis(scores, top, axis=1)
+
+    for block in batches(users, size * max(2, 320 // max(k, 10))):
+        taken = reduce(operator.add, (mask[block] for mask in masks))
+        parts = batches(np.arange(len(block), dtype=np.int32), size)
+        calls = [partial(best, block, taken, rows) for rows in parts]
+        found = backend.side_by_side(calls, model.data.likes.nnz * ours)
+        yield Block(block, *map(np.vstack, zip(*found, strict=True)))
 
 
 def new_items(

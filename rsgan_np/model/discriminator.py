@@ -2,7 +2,7 @@
 
 import math
 from functools import partial
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,13 @@ from rsgan_np.layers.optimisers import falling_rate, must_not_diverge, random_ve
 from rsgan_np.model.settings import USUAL_HISTORY, FactorSettings, QuadSettings
 
 BPR_WEIGHTS = np.array([[0], [0], [1]], np.float32)
+
+
+class Quads(NamedTuple):
+    u: Array  # (N,)
+    items: Array  # (3, N): i, z and j
+    terms: Array  # (3, N)
+    penalties: Array  # (4, N)
 
 
 def quad_weights(R: Sparse, s: QuadSettings) -> Array:
@@ -59,37 +66,30 @@ class Discriminator:
         rate = falling_rate(s.rate, epoch, s.epochs)
         order, negatives = backend.sample_triplets(R, s.negatives, int(rng.integers(2**63)))
 
-        def pick(pairs: Array, P: Array, Q: Array) -> Array:
-            return backend.hardest(P.take(u[pairs], axis=0), Q, negatives.take(pairs, axis=0))
-
-        def learn(pairs: Array, j: Array) -> float:
+        def quads(pairs: Array, Q: Array, p: Array) -> Quads:
+            j = backend.hardest(p, Q, negatives.take(pairs, axis=0))
             abc = BPR_WEIGHTS if weights is None else weights.take(u[pairs], axis=1)
-            return self.descend(u[pairs], np.stack([i[pairs], z[pairs], j]), abc, rate)
+            items = np.stack([i[pairs], z[pairs], j])
+            return Quads(u[pairs], items, *quad_terms(items[1], j, abc, s.penalty))
 
         # While one piece of the epoch is learned, the second core picks the next one's negatives.
         # A piece moves each row only about once, so that these are still hard when they are used.
-        pieces = batches(order, s.batch * math.ceil(sum(R.shape) / 3 / s.batch))
-        total, j = 0.0, pick(pieces[0], self.P, self.Q)
-        for now, after in pairwise(pieces):
-            calls = partial(learn, now, j), partial(pick, after, self.P.copy(), self.Q.copy())
-            loss, j = backend.side_by_side(calls, R.nnz)
-            total += loss
-        return (total + learn(pieces[-1], j)) / R.nnz
-
-    def descend(self, u: Array, items: Array, weights: Array, rate: float) -> float:
-        """SGD on the quads of the users u (N,), with their i, z and j in `items` (3, N).
-
-        Returns the summed loss.
-        """
-        s, P, Q = self.settings, self.P, self.Q
-        terms, penalties = quad_terms(items[1], items[2], weights, s.penalty)
-        total = 0.0
-        with must_not_diverge([P, Q], "rate"):
-            for start in range(0, len(u), s.batch):
-                b = slice(start, start + s.batch)
-                p, q = P.take(u[b], axis=0), Q.take(items[:, b], axis=0)
-                loss, dp, dq = self.loss(p, q, terms[:, b], penalties[:, b])
-                backend.add_rows(P, u[b], dp, -rate)
-                backend.add_rows(Q, items[:, b].ravel(), dq.reshape(-1, Q.shape[1]), -rate)
+        first, *others = batches(order, s.batch * math.ceil(sum(R.shape) / 3 / s.batch))
+        total, now = 0.0, quads(first, self.Q, self.P.take(u[first], axis=0))
+        with must_not_diverge([self.P, self.Q], "rate"):
+            for pairs in others:
+                pick = partial(quads, pairs, self.Q.copy(), self.P.take(u[pairs], axis=0))
+                loss, now = backend.side_by_side([partial(self.descend, now, rate), pick], R.nnz)
                 total += loss
+            return (total + self.descend(now, rate)) / R.nnz
+
+    def descend(self, quads: Quads, rate: float) -> float:
+        """SGD, batch by batch. Returns the summed loss."""
+        P, Q, size, total = self.P, self.Q, self.settings.batch, 0.0
+        for start in range(0, len(quads.u), size):
+            u, items, terms, penalties = (part[..., start : start + size] for part in quads)
+            loss, dp, dq = self.loss(P.take(u, axis=0), Q.take(items, axis=0), terms, penalties)
+            backend.add_rows(P, u, dp, -rate)
+            backend.add_rows(Q, items.ravel(), dq.reshape(-1, Q.shape[1]), -rate)
+            total += loss
         return total
