@@ -16,7 +16,7 @@ SMALL = 20_000  # training pairs; with fewer, handing work to a thread costs mor
 BLAS = ctypes.PyDLL(lapack_lite.__file__)  # this leads to the library of NumPy's matrix products
 
 
-def side_by_side(calls: Sequence[Callable[[], Any]], pairs: int) -> list[Any]:
+def side_by_side(calls: Sequence[Callable[[], Any]], pairs: int = SMALL) -> list[Any]:
     """The result of each call, on two threads unless the data is small or OMP_NUM_THREADS is 1.
 
     No call may change what another reads. The results then do not depend on the threads. While

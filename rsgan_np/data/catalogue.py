@@ -3,11 +3,14 @@
 import tarfile
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
+from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
 
+from rsgan_np import backend
 from rsgan_np.arrays import Array
 from rsgan_np.data.assemble import assemble
 from rsgan_np.data.dataset import Dataset
@@ -71,7 +74,7 @@ def load_dataset(name: str, min_rating: float | None = None) -> Dataset:
             raise InputError(f"toy has no ratings, so {arg('min_rating')} cannot apply")
         return toy()
     if name == "epinions-full":
-        return _dataset(name, _read_tar(paths[0]), _read_tar(paths[1]), min_rating)
+        return _dataset(name, *_read_tars(paths), min_rating)
     load = {"lastfm": _lastfm, "douban": _douban, "epinions": _epinions, "filmtrust": _filmtrust}
     return load[name](paths, min_rating)
 
@@ -110,7 +113,7 @@ def _douban(paths: list[Path], min_rating: float | None) -> Dataset:
 
 def _epinions(paths: list[Path], min_rating: float | None) -> Dataset:
     """A stand-in: the paper's subset is not published."""
-    ratings, links = (_read_tar(path) for path in paths)
+    ratings, links = _read_tars(paths)
     core = ratings[np.bincount(ratings[:, 1])[ratings[:, 1]] >= 3]  # items with 3 or more ratings
     core = core[np.bincount(core[:, 0])[core[:, 0]] >= 7]  # then users with 7 or more
     return _subset(
@@ -118,12 +121,17 @@ def _epinions(paths: list[Path], min_rating: float | None) -> Dataset:
     )
 
 
-def _read_tar(path: Path) -> Array:
+def _read_tars(paths: list[Path]) -> tuple[Array, Array]:
     """Despite its name, x.txt.bz2 is a tar archive that holds x.txt."""
-    with tarfile.open(path) as archive:
-        file = archive.extractfile(archive.next() or path.stem)
-        assert file is not None
-        return np.loadtxt(file, np.int32)
+
+    def unpack(path: Path) -> BytesIO:
+        with tarfile.open(path) as archive:
+            file = archive.extractfile(archive.next() or path.stem)
+            assert file is not None
+            return BytesIO(file.read())
+
+    ratings, links = backend.side_by_side([partial(unpack, path) for path in paths])
+    return np.loadtxt(ratings, np.int32), np.loadtxt(links, np.int32)
 
 
 def _subset(

@@ -25,18 +25,17 @@ def quad_forward(p: Array, q: Array, weights: Array, penalties: Array) -> tuple[
     iz, zj and ij, and `penalties` (4, B) the lambda of u, i, z and j.
     """
     x_ui, x_uz, x_uj = np.einsum("bd,kbd->kb", p, q)
-    losses, margins = bpr_forward(np.stack([x_ui - x_uz, x_uz - x_uj, x_ui - x_uj]))
-    squares = np.vstack([np.einsum("bd,bd->b", p, p), np.einsum("kbd,kbd->kb", q, q)])
-    loss = np.sum(weights * losses) + np.sum(penalties * squares) / 2
-    return float(loss), (p, q, weights, penalties, margins)
+    losses, margins = bpr_forward(np.array([x_ui - x_uz, x_uz - x_uj, x_ui - x_uj]))
+    lambda_p, lambda_q = penalties[0, :, None] * p, penalties[1:, :, None] * q
+    loss = np.sum(weights * losses) + (np.vdot(lambda_p, p) + np.vdot(lambda_q, q)) / 2
+    return float(loss), (p, q, weights, margins, lambda_p, lambda_q)
 
 
 def quad_backward(cache: tuple) -> tuple[Array, Array]:
     """Returns dp (B, d) and dq (3, B, d)."""
-    p, q, weights, penalties, margins = cache
+    p, q, weights, margins, lambda_p, lambda_q = cache
     d_iz, d_zj, d_ij = bpr_backward(weights, margins)
-    dx = np.stack([d_iz + d_ij, d_zj - d_iz, -d_zj - d_ij])  # z is pushed up from j, down from i
-    dp = np.einsum("kb,kbd->bd", dx, q) + penalties[0, :, None] * p
-    dq = dx[:, :, None] * p
-    dq += penalties[1:, :, None] * q
+    dx = np.array([d_iz + d_ij, d_zj - d_iz, -d_zj - d_ij])  # z is pushed up from j, down from i
+    dp = np.einsum("kb,kbd->bd", dx, q) + lambda_p
+    dq = dx[:, :, None] * p + lambda_q
     return dp, dq

@@ -77,6 +77,7 @@ class Discriminator:
         first, *others = batches(order, s.batch * math.ceil(sum(R.shape) / 3 / s.batch))
         total, now = 0.0, quads(first, self.Q, self.P.take(u[first], axis=0))
         with must_not_diverge([self.P, self.Q], "rate"):
+            np.setbufsize(1024)  # within this block, NumPy's scratch space fits the fastest cache
             for pairs in others:
                 pick = partial(quads, pairs, self.Q.copy(), self.P.take(u[pairs], axis=0))
                 loss, now = backend.side_by_side([partial(self.descend, now, rate), pick], R.nnz)

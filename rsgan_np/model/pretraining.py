@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from rsgan_np import backend
 from rsgan_np.arrays import Array, Params, Sparse, batches, binary_matrix, filled, pairs_of
 from rsgan_np.layers.cdae import cdae_backward, cdae_forward, corrupt
 from rsgan_np.layers.entropy import cross_entropy
@@ -52,14 +53,19 @@ def pretrain(
     The loss counts about `zeros` of the zeros in each row of `targets`; all of them if that is 0.
     """
     m, adam = inputs.shape[0], Adam(params, rate)
+
+    def examples(users: Array) -> tuple[Sparse, Array, Sparse, Sparse | None]:
+        x, target = corrupt(inputs[users], corruption, rng), targets[users]
+        return x, users, target, ones_and_some_zeros(target, zeros, rng) if zeros else None
+
+    def step(batch: tuple) -> float:
+        loss, grads = reconstruction(params, *batch)
+        adam.step(grads)
+        return loss * len(batch[1])
+
     for _ in range(epochs):
-        total = 0.0
+        # Eight steps per epoch at any size, since every step updates every weight.
+        users = batches(rng.permutation(m).astype(np.int32), math.ceil(m / 8))
         with must_not_diverge(params.values(), "pretrain_rate"):
-            # Eight steps per epoch at any size, since every step updates every weight.
-            for users in batches(rng.permutation(m).astype(np.int32), math.ceil(m / 8)):
-                x, target = corrupt(inputs[users], corruption, rng), targets[users]
-                at = ones_and_some_zeros(target, zeros, rng) if zeros else None
-                loss, grads = reconstruction(params, x, users, target, at)
-                adam.step(grads)
-                total += loss * len(users)
-        yield total / m
+            losses = backend.use_each(step, map(examples, users), targets.nnz)
+        yield sum(losses) / m

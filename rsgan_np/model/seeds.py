@@ -44,9 +44,14 @@ def embed(
     Z = (rng.random((nodes, dimensions), np.float32) - 0.5) / dimensions
     C = np.zeros_like(Z)
     chunks = [chunk for _ in range(passes) for chunk in batches(rng.permutation(len(walks)), 256)]
-    for step, chunk in enumerate(chunks):
-        noise = table[rng.integers(len(table), size=(len(chunk), walks.shape[1], NOISE_NODES))]
-        backend.skipgram(Z, C, walks[chunk], noise, window, RATE * (1 - step / len(chunks)))
+
+    def examples(step: int) -> tuple[Array, Array, int, float]:
+        some = walks[chunks[step]]
+        noise = table.take(rng.integers(len(table), size=(*some.shape, NOISE_NODES)))
+        return some, noise, window, RATE * (1 - step / len(chunks))
+
+    steps = map(examples, range(len(chunks)))
+    backend.use_each(lambda batch: backend.skipgram(Z, C, *batch), steps, len(walks))
     return Z / np.linalg.norm(Z, axis=1, keepdims=True) * (counts > 0)[:, None]
 
 
