@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from libc.stdint cimport UINT64_MAX, int32_t, int64_t, uint64_t
 from best cimport keep_best, key_of
-from vector cimport move_scaled
+from vector cimport move_scaled, prefetch_bytes
 
 
 def top_products(A, B, const int32_t[::1] skip, int k):
@@ -38,12 +38,19 @@ def top_products(A, B, const int32_t[::1] skip, int k):
     return np.sort(best_array).astype(np.int32)
 
 
+cdef inline void prefetch_friend(const int32_t *friends, int64_t k, int64_t count,
+                                 const int32_t *start, const int32_t *item) noexcept nogil:
+    """While friend k is visited, ask for the first items of a later one."""
+    prefetch_bytes(&item[start[max(friends[min(k + 8, count - 1)], 0)]], 128)
+
+
 cdef inline void gather(const float *dense, const int32_t *friends, int64_t count,
                         const int32_t *start, const int32_t *item, float *sums) noexcept nogil:
     """For each friend, the sum of `dense` over their items."""
     cdef int64_t k, t, end
     cdef float even, odd  # two sums, so that an addition need not wait for the last one
     for k in range(count):
+        prefetch_friend(friends, k, count, start, item)
         if friends[k] >= 0:
             t, end, even, odd = start[friends[k]], start[friends[k] + 1], 0, 0
             while t + 1 < end:
@@ -103,11 +110,13 @@ def add_votes(float[:, ::1] scores, const float[:, ::1] w, const int32_t[:, ::1]
     cdef const int32_t[::1] start = R.indptr, item = R.indices
     cdef float[::1] votes_array = np.zeros(R.shape[1], np.float32)
     cdef float *votes = &votes_array[0]  # user b's, before the boost
-    cdef int64_t b, k, t
+    cdef int64_t part = scores.shape[1] // max(friends.shape[1], 1), b, k, t
     cdef float weight
     with nogil:
         for b in range(friends.shape[0]):
             for k in range(friends.shape[1]):
+                prefetch_friend(&friends[b, 0], k, friends.shape[1], &start[0], &item[0])
+                prefetch_bytes(&scores[b, k * part], part * sizeof(float))  # for the last step
                 if friends[b, k] >= 0:
                     weight = w[b, k]
                     for t in range(start[friends[b, k]], start[friends[b, k] + 1]):

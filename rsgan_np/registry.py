@@ -48,7 +48,7 @@ MODELS: dict[str, type[Recommender]] = {
 
 _NO_QUADS = {"weight_iz": 0.0, "weight_zj": 0.0}
 # With no vote and no quads, nothing reads the generator, so these only save time.
-_IDLE_GENERATOR = {"frozen": True, "pretrain_epochs": 0, "candidates": 1, "seeds": 1}
+_IDLE_GENERATOR = {"frozen": True, "pretrain_epochs": 0, "candidates": 1, "seeds": 0}
 
 # Name -> one of MODELS, and the settings that make it this variant.
 VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {

@@ -89,25 +89,27 @@ def _archives(name: str) -> list[Archive]:
     return ARCHIVES[name]
 
 
+def _unzipped(path: Path, *names: str) -> list[list[str]]:
+    """The lines of some files in an archive."""
+    with ZipFile(path) as archive:
+        return [archive.read(name).decode().strip().split("\n") for name in names]
+
+
 def _lastfm(paths: list[Path], min_rating: float | None) -> Dataset:
-    with ZipFile(paths[0]) as archive:
-        plays = np.loadtxt(archive.open("user_artists.dat"), skiprows=1)
-        links = np.loadtxt(archive.open("user_friends.dat"), skiprows=1)
-        artists = archive.read("artists.dat").splitlines()[1:]
-    names = dict(line.decode().split("\t")[:2] for line in artists)
+    *tables, artists = _unzipped(paths[0], "user_artists.dat", "user_friends.dat", "artists.dat")
+    plays, links = (np.loadtxt(lines, skiprows=1) for lines in tables)
+    names = dict(line.split("\t")[:2] for line in artists[1:])
     return _dataset("lastfm", plays, links, min_rating, names)
 
 
 def _filmtrust(paths: list[Path], min_rating: float | None) -> Dataset:
-    with ZipFile(paths[0]) as archive:
-        ratings, links = (np.loadtxt(archive.open(name)) for name in ("ratings.txt", "trust.txt"))
+    ratings, links = map(np.loadtxt, _unzipped(paths[0], "ratings.txt", "trust.txt"))
     return _dataset("filmtrust", ratings, links, min_rating)
 
 
 def _douban(paths: list[Path], min_rating: float | None) -> Dataset:
-    with ZipFile(paths[0]) as archive:
-        ratings = np.loadtxt(archive.open("douban/ratings.txt"), np.int32)
-        links = np.loadtxt(archive.open("douban/trusts.txt"), np.int32)
+    tables = _unzipped(paths[0], "douban/ratings.txt", "douban/trusts.txt")
+    ratings, links = (np.loadtxt(lines, np.int32) for lines in tables)
     return _subset("douban", ratings, links, ratings, min_rating, "users and items with a like")
 
 

@@ -16,7 +16,9 @@ def learning_curve(history: list[dict[str, float]], stop: int, title: str, path:
     """One panel for each kind of value in `history`, with the stopping epoch marked."""
     recorded = {key for row in history for key in row}
     panels = {name: lines for name, lines in PANELS.items() if recorded & lines.keys()}
-    figure = Figure(figsize=(4 * max(len(panels), 1), 3.4), layout="constrained")
+    figure = Figure(figsize=(4 * max(len(panels), 1), 3.4))
+    edge = 1 / figure.get_figwidth()  # an inch. An automatic layout would draw everything twice
+    figure.subplots_adjust(0.7 * edge, 0.14, 1 - 0.15 * edge, 0.83, wspace=0.22)
     figure.suptitle(title, parse_math=False)
     for place, (name, lines) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(1, len(panels), place, title=name, xlabel="epoch")

@@ -82,6 +82,8 @@ def seeded_friends(
     data: Dataset, count: int, passes: int, perfect: bool, rng: np.random.Generator
 ) -> Sparse:
     """S (m, m): the `count` nearest users, and with `perfect`, those near in dislikes as well."""
+    if count == 0:
+        return binary_matrix([], [], (data.m, data.m))
     active = row_sizes(data.likes) > 0  # the others have nothing to offer
 
     def vectors(R: Sparse) -> Array:

@@ -88,7 +88,7 @@ class QuadSettings(FactorSettings):
 class GeneratorSettings(BaseSettings):
     """The generator, and its side of the game."""
 
-    seeds: int = setting(seeds_rule, "seeded friends per user", most=4096)
+    seeds: int = setting(seeds_rule, "seeded friends per user; 0 for none", NOT_NEGATIVE, most=4096)
     perfect_friends: bool = setting(False, "also seed users near in likes and dislikes", SWITCH)
     seed_passes: int = setting(1, "skip-gram passes over the walks")
     hidden: int = setting(32, "hidden units of the CDAE", most=4096)
