@@ -18,13 +18,13 @@ from rsgan_np.arrays import Array
 LIKES, LINKS, COMMUNITY = 15, 10, 100  # per user; and the users who share a taste
 
 
-def generate(m: int, folder: Path) -> list[str]:
-    """Write likes and links for m users and m / 2 items. Returns their flags.
+def likes_and_links(m: int, seed: int = 0) -> tuple[Array, Array]:
+    """Pairs of ids for m users and m / 2 items.
 
     Half of the likes and links stay in the user's community. The others go anywhere, by Zipf's
     law, so the top hit and the top hub reach about a third of all users.
     """
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
 
     def pairs(each: int, targets: int) -> Array:
         u, local = np.repeat(np.arange(m), each), COMMUNITY * targets // m
@@ -32,7 +32,12 @@ def generate(m: int, folder: Path) -> list[str]:
         famous = rng.permutation(targets)[(targets ** rng.random(len(u))).astype(int) - 1]
         return np.c_[u, np.where(rng.random(len(u)) < 0.5, near % targets, famous)]
 
-    tables = {"ratings": pairs(LIKES, m // 2), "friends": pairs(LINKS, m)}
+    return pairs(LIKES, m // 2), pairs(LINKS, m)
+
+
+def generate(m: int, folder: Path) -> list[str]:
+    """Write `likes_and_links`, and return the flags that name the files."""
+    tables = dict(zip(("ratings", "friends"), likes_and_links(m), strict=True))
     for name, table in tables.items():
         np.savetxt(folder / name, table, "%d")
     return [f"--{name}={folder / name}" for name in tables]

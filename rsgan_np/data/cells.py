@@ -61,18 +61,25 @@ def numbers(table: Table, column: Column, role: str) -> Array:
 def times(table: Table, column: Column) -> Array:
     """Each row's time: all numbers, or all ISO dates, which become seconds since 1970."""
     texts = column.texts
-    numeric = np.array(["," not in text and bool(NUMBER.fullmatch(text)) for text in texts])
+    numeric = np.fromiter(map(_is_number, texts), bool)
     if numeric.all():
         return texts.astype(float)[column.codes]
-    dates = [None if number else _date(text) for text, number in zip(texts, numeric, strict=True)]
+    dates = [*map(_date, texts)]
     unreadable = ~numeric & [date is None for date in dates]
     refuse(table, column, unreadable, "the time {} is neither a number nor a date like 2024-01-31")
     refuse(table, column, numeric, "the time {} is a number, among dates")
     zoneless = [date.tzinfo is None for date in dates if date]
     if not all(zoneless):
         refuse(table, column, zoneless, "the time {} has no time zone, and others have one")
-    seconds = [date.replace(tzinfo=date.tzinfo or UTC).timestamp() for date in dates if date]
-    return np.array(seconds)[column.codes]
+    start = datetime(1970, 1, 1, tzinfo=None if all(zoneless) else UTC)
+    return np.array([(date - start).total_seconds() for date in dates if date])[column.codes]
+
+
+def _is_number(text: str) -> bool:
+    """Whether a time is a number. The plain tests settle most texts, and are far quicker."""
+    if text.isdigit():
+        return text.isascii()
+    return ":" not in text and "," not in text and bool(NUMBER.fullmatch(text))
 
 
 def _date(text: str) -> datetime | None:

@@ -20,9 +20,16 @@ from zipfile import ZipFile
 import numpy as np
 from scipy.sparse import coo_array, issparse
 
-from rsgan_np.arrays import Sparse
+from rsgan_np.arrays import Array, Sparse
 from rsgan_np.data.headings import Layout
-from rsgan_np.data.table import NUMBER, Table, as_text, table_of_objects, table_of_text
+from rsgan_np.data.table import (
+    NUMBER,
+    Table,
+    as_text,
+    table_of_columns,
+    table_of_objects,
+    table_of_text,
+)
 from rsgan_np.errors import InputError, arg
 
 SEPARATORS = ("\t", ";", ",", "::", "|")  # in order of preference
@@ -36,29 +43,44 @@ def table_of_rows(rows: Any, name: str, layout: Layout) -> Table:
     if hasattr(rows, "itertuples"):  # a pandas DataFrame
         if any(rows.index.names) and set(rows.index.names).isdisjoint(rows.columns):
             rows = rows.reset_index()  # ids that groupby or set_index moved
-        table = table_of_objects(name, rows.itertuples(index=False, name=None))
+        table = table_of_columns(name, [_values(column) for _, column in rows.items()])
         return replace(table, header=[*map(as_text, rows.columns)], from_python=True)
-    header, dense = (), False
-    if isinstance(rows, np.ndarray):
-        header, dense = rows.dtype.names or (), rows.dtype.kind in "biuf" and rows.shape[1:] != (2,)
-        rows = rows.tolist()
-    listed = [*rows] if isinstance(rows, Iterable) and not isinstance(rows, dict) else [rows]
-    if not all(isinstance(row, tuple | list | np.ndarray) for row in listed):
-        raise InputError(
-            f"{name} must be a SciPy sparse matrix, a DataFrame, or rows that are all (id, id) "
-            "or all (id, id, value)"
-        )
-    header = header or getattr(next(iter(listed), ()), "_fields", ())  # of a named tuple
-    table = replace(table_of_objects(name, listed), header=[*header], from_python=True)
+    numbers = isinstance(rows, np.ndarray) and rows.dtype.kind in "biuf"
+    if numbers and type(rows) is np.ndarray and rows.ndim == 2:
+        table = table_of_columns(name, [*rows.T])
+    else:
+        table = _table_of_sequence(rows, name)
+    table, dense = replace(table, from_python=True), numbers and rows.shape[1:] != (2,)
     only_bits = {*table.texts[:4]} <= {"", "0", "1", "True", "False"}
     bit_matrix = only_bits and (table.width > 2 or len(table) > 4)
-    sideways = len(table) <= 4 < table.width and not header
+    sideways = len(table) <= 4 < table.width and not table.header
     if len(table) and (dense or bit_matrix or sideways) and not layout.columns:
         raise table.ask(
             "are these rows of ids? Wrap a dense matrix in csr_array, and whole columns in zip",
             {layout.arg("columns", "1,2,3"): "rows of (id, id, value)"},
         )
     return table
+
+
+def _values(column: Any) -> Array:
+    """A column of a DataFrame: plain numbers, or else objects. Dates are spelt as in a file."""
+    plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf"
+    column = column.astype(str) if column.dtype.kind == "M" else column
+    return column.to_numpy() if plain else np.fromiter(column.tolist(), object, len(column))
+
+
+def _table_of_sequence(rows: Any, name: str) -> Table:
+    header = None
+    if isinstance(rows, np.ndarray):
+        header, rows = rows.dtype.names, rows.tolist()
+    listed = [*rows] if isinstance(rows, Iterable) and not isinstance(rows, dict) else [rows]
+    if not all(issubclass(kind, tuple | list | np.ndarray) for kind in {*map(type, listed)}):
+        raise InputError(
+            f"{name} must be a SciPy sparse matrix, a DataFrame, or rows that are all (id, id) "
+            "or all (id, id, value)"
+        )
+    header = header or getattr(next(iter(listed), ()), "_fields", ())  # of a named tuple
+    return replace(table_of_objects(name, listed), header=[*header])
 
 
 def read_file(path: str | PathLike, encoding: str) -> Table | Sparse:
@@ -102,7 +124,7 @@ def _open(source: str, name: str, data: bytes, part: str, encoding: str) -> Tabl
             return array
         if array.ndim != 2 or array.dtype.kind not in "iuf":
             raise InputError(f"{source} holds no matrix of numbers")
-        return table_of_objects(source, map(np.ndarray.tolist, array), first=1)
+        return table_of_columns(source, [*array.T], first=1)
     if suffix == ".mtx" or data.startswith(b"%%MatrixMarket"):
         from scipy.io import mmread
 

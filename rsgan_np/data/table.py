@@ -1,6 +1,7 @@
 """Rows of text cells: the one form that files, DataFrames and sequences of ids are brought to."""
 
 import re
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -120,11 +121,15 @@ def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     return ["  " + "  ".join(map(str.ljust, row, sizes)).rstrip() for row in rows]
 
 
+def _new_codes() -> dict[str, int]:
+    """A dict that gives each new text the next number."""
+    return defaultdict(count(1).__next__, {"": 0})
+
+
 def table_of_text(source: str, rows: Iterable[tuple[int, list[str]]]) -> Table:
     """A table of (line number, cells). Empty cells at the end of a row are dropped."""
-    codes: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
-    cells: list[int] = []
-    code, widths, lines = codes.__getitem__, [], []
+    codes, cells, widths, lines = _new_codes(), list[int](), list[int](), array("i")
+    code = codes.__getitem__
     for line, row in rows:
         while row and not row[-1]:
             row.pop()
@@ -140,6 +145,27 @@ def table_of_objects(source: str, rows: Iterable[Iterable[Any]], first: int = 0)
     """A table of Python objects, each as a file would have it. Rows count from `first`."""
     table = table_of_text(source, enumerate(([*map(as_text, row)] for row in rows), first))
     return replace(table, typed=True)
+
+
+def table_of_columns(source: str, columns: Sequence[Array], first: int = 0) -> Table:
+    """`table_of_objects` for the columns of an array or a DataFrame, with no loop over the rows."""
+    codes, grid = (
+        _new_codes(),
+        np.empty((max(map(len, columns), default=0), len(columns)), np.int32),
+    )
+    for k, column in enumerate(columns):
+        places = np.arange(len(column))
+        if column.dtype != object:  # a number that recurs is spelt only once
+            column, places = np.unique(column, return_inverse=True)
+        texts = map(as_text, column.tolist())
+        grid[:, k] = np.fromiter(map(codes.__getitem__, texts), np.int32)[places]
+    kept = np.logical_or.accumulate(grid[:, ::-1] > 0, axis=1)[:, ::-1]
+    rows = np.flatnonzero(kept.any(axis=1))
+    sizes = kept.sum(axis=1, dtype=np.int32)[rows]
+    starts = np.cumsum(sizes) - sizes
+    return Table(
+        source, np.array([*codes], object), grid[kept], starts, sizes, rows + first, typed=True
+    )
 
 
 def as_text(value: Any) -> str:
