@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rsgan_np.arrays import Array, Sparse, batches, row_of
+from rsgan_np.arrays import Array, batches
 from rsgan_np.errors import InputError, arg
 from rsgan_np.formats import Row
 from rsgan_np.interface.checks import checked_k, numbers_of, require_model
@@ -16,6 +16,7 @@ from rsgan_np.interface.recommender import Recommender
 from rsgan_np.model.rsgan import RSGAN
 from rsgan_np.serving.newcomers import checked_newcomer, newcomer_scores
 from rsgan_np.serving.reasons import Voters, causes, holders, shares
+from rsgan_np.sets import Sets, named
 
 FRIENDS = 20  # evidence comes from this many of a user's likeliest generated friends
 LIST_COLUMNS = Recommendation._fields
@@ -97,20 +98,26 @@ def friend_list(model: Recommender, users: Any, k: int = 10) -> Listing:
     data, G = model.data, model.generator
     users, k = numbers_of(users, data.find_user), checked_k(k, data.m)
 
-    def described(u: int, friends: Array, chances: Array) -> Iterator[Row]:
-        explicit, seeded, own = (row_set(matrix, u) for matrix in (data.links, G.S, data.likes))
-        for place, v in enumerate(friends[friends >= 0].tolist()):
-            origin = "explicit" if v in explicit else "seeded" if v in seeded else "discovered"
-            shared = [data.item_names[i] for i in sorted(own & row_set(data.likes, v))]
-            p = float(chances[place])
-            yield data.user_ids[u], place + 1, data.user_ids[v], p, origin, shared
+    explicit, seeded, likes = map(Sets, (data.links, G.S, data.likes))
+
+    def described(block: Array, friends: Array, chances: Array) -> Iterator[Row]:
+        b, places = np.nonzero(friends >= 0)
+        u, v, ids = block[b], friends[b, places], data.user_ids
+        kinds = [explicit.has(u, v), seeded.has(u, v)]
+        return zip(
+            map(ids.__getitem__, u.tolist()),
+            (places + 1).tolist(),
+            map(ids.__getitem__, v.tolist()),
+            chances[b, places].tolist(),
+            np.select(kinds, ["explicit", "seeded"], "discovered").tolist(),
+            named(likes.common(u, v), data.item_names),
+            strict=True,
+        )
 
     def rows() -> Iterator[Row]:
         for block in batches(users, BLOCK):
             friends, chances = G.likeliest(block, k)
-            listed = (
-                row for x in zip(block, friends, chances, strict=True) for row in described(*x)
-            )
+            listed = described(block, friends, chances)
             if G.friends is None:
                 yield from listed
             else:
@@ -126,10 +133,6 @@ def friend_list(model: Recommender, users: Any, k: int = 10) -> Listing:
         return Listing(columns, rows, note)
     note += " why: what lifts the log of their weight above that of the user's mean candidate."
     return Listing((*columns, "weight", "why"), rows, note)
-
-
-def row_set(matrix: Sparse, row: int) -> set[int]:
-    return set(row_of(matrix, row).tolist())
 
 
 def similar_list(model: Recommender, items: Any, k: int = 10) -> Listing:

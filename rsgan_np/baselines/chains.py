@@ -32,22 +32,19 @@ def chain_forward(p: Array, q: Array, c: Array, penalties: Array) -> tuple[float
     """
     x = np.einsum("bd,kbd->kb", p, q)
     losses, margins = bpr_forward(c * (x[:-1] - x[1:]))
-    squares = np.vstack([np.einsum("bd,bd->b", p, p), np.einsum("kbd,kbd->kb", q, q)])
-    loss = np.sum(losses * (c != 0)) + np.sum(penalties * squares) / 2
-    return float(loss), (p, q, c, penalties, margins)
+    lambda_p, lambda_q = penalties[0, :, None] * p, penalties[1:, :, None] * q
+    loss = np.sum(losses * (c != 0)) + (np.vdot(lambda_p, p) + np.vdot(lambda_q, q)) / 2
+    return float(loss), (p, q, c, margins, lambda_p, lambda_q)
 
 
 def chain_backward(cache: tuple) -> tuple[Array, Array]:
     """Returns dp (B, d) and dq (K, B, d)."""
-    p, q, c, penalties, margins = cache
+    p, q, c, margins, lambda_p, lambda_q = cache
     dlinks = bpr_backward(c, margins)
     dx = np.zeros(q.shape[:2], q.dtype)
     dx[:-1] += dlinks
     dx[1:] -= dlinks
-    dp = np.einsum("kb,kbd->bd", dx, q) + penalties[0, :, None] * p
-    dq = np.einsum("kb,bd->kbd", dx, p)
-    dq += np.einsum("kb,kbd->kbd", penalties[1:], q)
-    return dp, dq
+    return np.einsum("kb,kbd->bd", dx, q) + lambda_p, dx[:, :, None] * p + lambda_q
 
 
 def scale_gradient(c: Array | float, gap: Array) -> Array:
@@ -135,6 +132,7 @@ class Chains:
         penalties = np.float32(s.penalty) * (np.vstack([u, chains]) >= 0)
         rate, total = falling_rate(s.rate, epoch, s.epochs), 0.0
         with must_not_diverge([P, Q], "rate"):
+            np.setbufsize(1024)  # as in the discriminator
             for start in range(0, len(u), s.batch):
                 b = slice(start, start + s.batch)
                 p, q = P.take(u[b], axis=0), Q.take(chains[:, b], axis=0)

@@ -18,6 +18,7 @@ from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import FactorModel, Progress
 from rsgan_np.interface.settings import SWITCH, changed, setting
 from rsgan_np.layers.optimisers import falling_rate
+from rsgan_np.sets import Sets
 
 THRESHOLD_PENALTY = 0.01
 
@@ -32,8 +33,8 @@ class TBPRSettings(ThresholdSettings):
 def tie_strengths(links: Sparse) -> Array:
     """For each link, in row order, the Jaccard index of the users that its two ends follow."""
     u, v = pairs_of(links)
-    common = links + links.multiply(links @ links.T)  # adding `links` keeps the ties with none
-    shared = common.sorted_indices().data - 1
+    sets, blocks = Sets(links), np.array_split(np.arange(links.nnz), 1 + links.nnz // 10_000)
+    shared = np.concatenate([row_sizes(sets.common(u[b], v[b])) for b in blocks])
     return shared / (row_sizes(links)[u] + row_sizes(links)[v] - shared)
 
 

@@ -92,12 +92,11 @@ def causes(model: RSGAN, users: Array, friends: Array) -> list[tuple[float, dict
     f = G.weights["theta"][:, None, None] * community.features(community.people(users), found)
     c = G.weights["sharpness"] * G.cdae_logits(users)[0]
     parts, w = np.concatenate([f, c[None]], dtype=float), friend_weights(G.friend_logits(users)[0])
-    explained = []
-    for b in np.flatnonzero(friends[:, 0] >= 0):
-        lifts = parts[:, b] - parts[:, b, found[b] >= 0].mean(axis=1, keepdims=True)
-        places = {v: place for place, v in enumerate(found[b].tolist())}
-        for place in map(places.get, friends[b, friends[b] >= 0].tolist()):
-            order = np.argsort(-lifts[:, place], kind="stable")
-            why = zip(names[order], lifts[order, place].tolist(), strict=True)
-            explained.append((float(w[b, place]), {x: lift for x, lift in why if abs(lift) > 1e-9}))
-    return explained
+    used, (b, rank) = found >= 0, np.nonzero(friends >= 0)
+    means = np.sum(parts * used, axis=2) / np.maximum(used.sum(axis=1), 1)
+    place = np.argmax(found[b] == friends[b, rank, None], axis=1)
+    lifts = (parts[:, b, place] - means[:, b]).T
+    order = np.argsort(-lifts, kind="stable")
+    ordered = zip(names[order].tolist(), np.take_along_axis(lifts, order, 1).tolist(), strict=True)
+    why = ({x: lift for x, lift in zip(*row, strict=True) if abs(lift) > 1e-9} for row in ordered)
+    return list(zip(w[b, place].tolist(), why, strict=True))

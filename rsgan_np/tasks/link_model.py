@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import triu
 
-from rsgan_np.arrays import Array, Sparse, binary, binary_matrix, identity, row_of
+from rsgan_np.arrays import Array, Sparse, binary, binary_matrix, identity
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError, arg
 from rsgan_np.interface.checks import checked_dataset, in_our_format
-from rsgan_np.interface.ranking import new_items
+from rsgan_np.interface.ranking import Block, in_ids, new_items
 from rsgan_np.interface.recommender import Progress, Recommender
+from rsgan_np.sets import Sets, named
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -96,17 +97,18 @@ class LinkModel(Recommender):
     def suggestions(self, users: Any, k: int = 10) -> Iterator[Suggestion]:
         """The same rows, each computed when it is read."""
         blocks = new_items(self, users, k)
-        links, ids, likes = self.data.likes, self.data.user_ids, self.item_likes
-        ties = undirected(links)
+        ids, links = self.data.user_ids, self.data.likes
+        follows, ties, likes = map(Sets, (links, undirected(links), self.item_likes))
 
-        def common(matrix: Sparse, u: int, v: int, names: list[str]) -> list[str]:
-            shared = np.intersect1d(row_of(matrix, u), row_of(matrix, v), assume_unique=True)
-            return [names[x] for x in shared.tolist()]
+        def rows(block: Block) -> Iterator[Suggestion]:
+            b, places = np.nonzero(block.items >= 0)
+            u, v = block.users[b], block.items[b, places]
+            reasons = (
+                follows.has(v, u).tolist(),
+                named(ties.common(u, v), ids),
+                named(likes.common(u, v), self.item_names),
+            )
+            for row, why in zip(in_ids(self.data, block), zip(*reasons, strict=True), strict=True):
+                yield Suggestion(*row[:4], *why)
 
-        def rows(u: int, friends: Array, scores: Array) -> Iterator[Suggestion]:
-            for place, v in enumerate(friends[friends >= 0].tolist()):
-                reasons = common(ties, u, v, ids), common(likes, u, v, self.item_names)
-                score, follows = float(scores[place]), u in row_of(links, v)
-                yield Suggestion(ids[u], place + 1, ids[v], score, follows, *reasons)
-
-        return (row for block in blocks() for x in zip(*block, strict=True) for row in rows(*x))
+        return (row for block in blocks() for row in rows(block))

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from rsgan_np import backend
 from rsgan_np.arrays import Array, Sparse, batches, binary_matrix, pairs_of
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.reader import read_pairs
@@ -99,11 +101,14 @@ class RatingModel(Recommender):
             return np.bincount(pair, w * residuals, len(u)) / total
 
         ratings = np.empty(len(users))
-        for b in batches(np.arange(len(users)), BLOCK):
+
+        def fill(b: Array) -> None:
             ratings[b] = estimates(users[b], items[b])
             if getattr(self.settings, "damping", 0):
                 b = b[(users[b] >= 0) & (items[b] >= 0)]
                 ratings[b] += votes(users[b], items[b])
+
+        backend.side_by_side([partial(fill, b) for b in batches(np.arange(len(users)), BLOCK)])
         return ratings.clip(stars.data.min(), stars.data.max())
 
     def scores(self, users: Array) -> Array:
