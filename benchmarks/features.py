@@ -34,7 +34,7 @@ class World:
         self.numbers, rng = likes, np.random.default_rng(m)
         self.ratings = pd.DataFrame(likes, columns=["user", "item"]).astype(str).radd(["u", "i"])
         self.ratings["stars"] = rng.choice([1, 2, 3, 4, 5], len(likes), p=[0.05] * 3 + [0.425] * 2)
-        self.ratings["time"] = rng.integers(1.5e9, 1.7e9, len(likes))
+        self.ratings["time"] = rng.integers(10**9, 2 * 10**9, len(likes))
         self.friends = "u" + pd.DataFrame(links, columns=["user", "friend"]).astype(str)
         self.ratings.to_csv("ratings.csv", index=False)
         self.friends.to_csv("friends.csv", index=False)

@@ -193,6 +193,23 @@ def test_top_k_equals_a_stable_sort_with_many_ties(either):
             assert found.tolist() == (ranked + [-1] * k)[:k]
 
 
+@pytest.mark.parametrize("n", [127, 128, 129, 1000, 3001])
+def test_top_k_equals_a_stable_sort_on_long_and_awkward_rows(either, n):
+    rng, big, tiny = np.random.default_rng(n), np.finfo(np.float32).max, 1e-45
+    rows = [rng.normal(size=n), -rng.random(n), np.arange(n), -np.arange(n), np.zeros(n)]
+    rows += [np.arange(n) % 64, np.where(rng.random(n) < 0.01, 1, -np.inf)]
+    for values in [0.0, -0.0], [tiny, 0, -tiny], [np.inf, big, 1], [-big, -np.inf], [1, 1 + 2**-23]:
+        rows.append(rng.choice(values, n))
+    scores, users = np.float32(rows), np.arange(len(rows), dtype=np.int32)
+    mask = binary(rng.random(scores.shape) < 0.1)
+    allowed = (mask.toarray() == 0) & (scores > -np.inf)
+    for k in 1, 10, 23, 24, 100, n:
+        top = either.top_k(scores.copy(), mask, users, k)
+        for row, free, found in zip(scores, allowed, top, strict=True):
+            order = np.argsort(-row, kind="stable")
+            assert found.tolist() == [*order[free[order]], *[-1] * k][:k]
+
+
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("d", [1, 8, 50])
 def test_scores_and_row_updates_equal_plain_loops(either, dtype, d):

@@ -14,6 +14,7 @@ from scipy.sparse import coo_array, csr_array
 from rsgan_np.arrays import checked_matrix
 from rsgan_np.data.build import as_dataset
 from rsgan_np.data.reader import read_dataset, read_pairs
+from rsgan_np.data.table import table_of_columns, table_of_objects
 from rsgan_np.errors import InputError
 
 ROWS = [(1, 1, 5), (1, 2, 1), (2, 2, 4), (2, 3, 3), (3, 1, 4.5)]
@@ -193,3 +194,21 @@ def test_pairs_in_file_order(tmp_path):
     (path := tmp_path / "pairs.csv").write_text("item,user,rating\ny,bob,\nx,ann,?\ny,bob,\n")
     assert read_pairs(path) == (["bob", "ann", "bob"], ["y", "x", "y"])
     assert read_pairs([(2, "x"), (1, "y")]) == (["2", "1"], ["x", "y"])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_reading_by_the_column_equals_reading_by_the_row(seed):
+    rng = np.random.default_rng(seed)
+    kinds = [
+        np.array([2**62 + 1, 7, -1]),
+        np.array([7.0, 0.1, np.nan, np.nan, -0.0, 0.0]),
+        np.array([True, False]),
+        np.array(["7", " a", "", None, 7.0, np.nan], object),
+    ]
+    columns = [rng.choice(kinds[k], 12) for k in rng.integers(4, size=1 + seed % 4)]
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    ours, plain = (
+        [(table.where(r), table.row(r)) for r in range(len(table))]
+        for table in (table_of_columns("x", columns, 1), table_of_objects("x", rows, 1))
+    )
+    assert ours == plain != []

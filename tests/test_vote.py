@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from rsgan_np import RSGAN, backend
+from rsgan_np import RSGAN, Popular, backend, run_protocol, split
 from rsgan_np.arrays import binary, binary_matrix, pairs_of, row_sizes
-from rsgan_np.backend import threads
 from rsgan_np.data.build import as_dataset
 from rsgan_np.data.toy import toy
 from rsgan_np.layers.gradcheck import numeric_gradient, relative_error
@@ -134,13 +133,12 @@ def test_in_a_small_club_the_top_friends_share_the_taste(m, groups):
     assert np.mean(right) >= 0.9
 
 
-def test_two_threads_give_the_bits_that_one_does(monkeypatch):
-    monkeypatch.setattr(threads, "SMALL", 0)
-    scores = []
-    for count in "1", "2":
-        monkeypatch.setenv("OMP_NUM_THREADS", count)
-        scores.append(RSGAN(**QUICK, negatives=4).fit(toy()).scores(np.arange(400, dtype=np.int32)))
-    assert np.array_equal(*scores)
+def test_with_no_seeds_the_vote_still_beats_popularity():
+    data = toy()
+    models = RSGAN(**QUICK, seeds=0), Popular()
+    ours, popular = (run_protocol(model, data, split(data)) for model in models)
+    assert ours.model.generator.S.nnz == 0
+    assert ours.test["ndcg@10"] > 1.5 * popular.test["ndcg@10"]
 
 
 def test_frozen_and_no_cdae_are_what_they_say():

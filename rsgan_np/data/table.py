@@ -149,10 +149,8 @@ def table_of_objects(source: str, rows: Iterable[Iterable[Any]], first: int = 0)
 
 def table_of_columns(source: str, columns: Sequence[Array], first: int = 0) -> Table:
     """`table_of_objects` for the columns of an array or a DataFrame, with no loop over the rows."""
-    codes, grid = (
-        _new_codes(),
-        np.empty((max(map(len, columns), default=0), len(columns)), np.int32),
-    )
+    codes, height = _new_codes(), max(map(len, columns), default=0)
+    grid = np.empty((height, len(columns)), np.int32)
     for k, column in enumerate(columns):
         places = np.arange(len(column))
         if column.dtype != object:  # a number that recurs is spelt only once

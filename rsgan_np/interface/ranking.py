@@ -41,8 +41,8 @@ def ranked(
     """The users' best items that are in none of `masks` (m, n), and not `barred` (n,)."""
     n = model.data.n
     size = max(32, min(128, 5_000_000 // n))  # so few users' scores stay in the processor's cache
-    # A `scores` that someone else wrote may keep state, so only ours are called on two threads.
-    ours = str(getattr(model.scores, "__module__", "")).startswith("rsgan_np.")
+    # A model that someone else wrote may keep state, so only ours are scored on two threads.
+    ours = type(model).__module__.startswith("rsgan_np.") and "scores" not in vars(model)
 
     def best(users: Array, taken: Sparse, rows: Array) -> tuple[Array, Array]:
         scores = checked_scores(model.scores(users[rows]), (len(rows), n), type(model).__name__)
