@@ -29,7 +29,8 @@ def from_friends(P: Array, R: Sparse, friends: Sparse) -> Array:
     """For each row of `friends` (B, m), their mean vector; everyone's, if none has a history."""
     weights, trained = shares(R, friends), (row_sizes(R) > 0).astype(np.float32)
     vectors = weights @ P
-    vectors[row_sizes(weights) == 0] = trained @ P / max(trained.sum(), 1)
+    total = np.einsum("m,md->d", trained, P)  # with @, the rounding depends on BLAS's threads
+    vectors[row_sizes(weights) == 0] = total / max(trained.sum(), 1)
     return vectors
 
 
