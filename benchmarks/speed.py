@@ -43,6 +43,22 @@ from rsgan_np.evaluation.protocol import run_protocol
 run_protocol(RSGAN(), as_dataset(sum(parts), links), Split(*parts))
 """
 
+# For the race to ALS's accuracy: models, each with settings to try, from the quickest up.
+NO_GAME = partial(
+    RSGAN, seeds=0, sharpness=0, pretrain_epochs=0, frozen=True, weight_iz=0, weight_zj=0
+)
+QUICK: dict[str, tuple[Callable[..., Any], list[dict[str, float]]]] = {
+    "the vote alone": (
+        partial(NO_GAME, epochs=1, negatives=1, factors=8),
+        [{"candidates": k, "held_back": x} for k in (64, 96, 128, 256) for x in (0.003, 0.01)],
+    ),
+    "rsgan, every part": (
+        partial(RSGAN, pretrain_epochs=1, generator_start=1, negatives=4, rate=0.3),
+        [{"epochs": epochs} for epochs in (2, 5, 10, 20)],
+    ),
+    "bpr-hard": (HardBPR, [{"epochs": epochs} for epochs in (5, 10, 20, 40, 80)]),
+}
+
 
 @cache
 def training_data(name: str) -> tuple[Dataset, Split]:
@@ -62,7 +78,7 @@ def race(title: str, sides: Sides, repeats: int) -> None:
     print(f"\n{title} (median of {repeats})")
     ours = median(next(iter(times.values())))
     for name, seconds in times.items():
-        print(f"  {name:<52}{median(seconds):>9.3f} s{ours / median(seconds):>7.2f}", flush=True)
+        print(f"  {name:<56}{median(seconds):>9.3f} s{ours / median(seconds):>7.2f}", flush=True)
 
 
 def validation_ndcg(name: str, scores: Callable[[Array], Array]) -> float:
@@ -137,24 +153,21 @@ def time_to_accuracy(name: str) -> None:
         model = als(*settings)
         return validation_ndcg(name, lambda users: model.user_factors[users] @ model.item_factors.T)
 
-    goal, best = max(
-        (accuracy(x), x) for x in product((3.0, 10.0, 30.0), (10.0, 30.0, 100.0), [15])
-    )
-    # The vote with few candidates, no CDAE and no quads; and the factors with no friends at all.
-    few: dict[str, Any] = {"candidates": 96, "sharpness": 0, "pretrain_epochs": 0, "frozen": True}
-    quick: dict[str, Any] = {"rate": 0.3, "negatives": 8, "penalty": 0.03}
-    models: dict[str, Callable[..., Any]] = {
-        "rsgan, cut down": partial(RSGAN, **few, **quick, weight_iz=0, weight_zj=0),
-        "bpr-hard": partial(HardBPR, **quick, batch=1024),
-    }
-    sides: Sides = {}
-    for label, make in models.items():
-        for epochs in 2, 5, 10, 15, 20, 30:
-            if validation_ndcg(name, make(epochs=epochs).fit(data).scores) >= goal:
-                sides[f"{label}: {epochs} epochs"] = partial(make(epochs=epochs).fit, data)
+    found = {x: accuracy(x) for x in product((3.0, 10.0, 30.0), (10.0, 30.0, 100.0), [15])}
+    best = max(found, key=found.__getitem__)
+    goal, sides = found[best], Sides()
+    for kind, (make, ladder) in QUICK.items():
+        for settings in ladder:
+            if validation_ndcg(name, make(**settings).fit(data).scores) >= goal:
+                words = ", ".join(f"{key} {value:g}" for key, value in settings.items())
+                sides[f"{kind}: {words}"] = partial(make(**settings).fit, data)
                 break
+        else:
+            print(f"\n{kind} does not reach {goal:.4f} on {name}")
+    close = next(x for x in ((*best[:2], n) for n in range(1, 16)) if accuracy(x) >= 0.98 * goal)
     sides["ALS: alpha {:g}, penalty {:g}, {} passes".format(*best)] = partial(als, *best)
-    race(f"Training to the best validation NDCG@10 of ALS, {goal:.4f}, {name}", sides, 3)
+    sides[f"ALS, to within 2% of that: {close[2]} passes"] = partial(als, *close)
+    race(f"Training to the best validation NDCG@10 of ALS, {goal:.4f}, {name}", sides, 5)
 
 
 def skipgram() -> None:
