@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from rsgan_np.arrays import Array, Sparse, batches, binary, keep_entries, row_sizes
+from rsgan_np.backend.threads import one_blas_thread
 
 
 def linked(links: Sparse, users: Array) -> Sparse:
@@ -29,8 +30,8 @@ def from_friends(P: Array, R: Sparse, friends: Sparse) -> Array:
     """For each row of `friends` (B, m), their mean vector; everyone's, if none has a history."""
     weights, trained = shares(R, friends), (row_sizes(R) > 0).astype(np.float32)
     vectors = weights @ P
-    total = np.einsum("m,md->d", trained, P)  # with @, the rounding depends on BLAS's threads
-    vectors[row_sizes(weights) == 0] = total / max(trained.sum(), 1)
+    with one_blas_thread():  # more would round the sum differently
+        vectors[row_sizes(weights) == 0] = trained @ P / max(trained.sum(), 1)
     return vectors
 
 
