@@ -112,7 +112,7 @@ def whole(name: str, released: str | None) -> None:
         pythons = {"ours": sys.executable} | ({"released": released} if released else {})
         sides: Sides = {who: partial(train, python, who) for who, python in pythons.items()}
         sides["ours, on one core"] = partial(train, sys.executable, "one", cores=1)
-        race(f"A default run, {name}", sides, 3 if name == "lastfm" else 1)
+        race(f"A default run, {name}", sides, 5 if name == "lastfm" else 3)
         print(f"  our peak memory: {max(peaks):.0f} MB")
         if name == "lastfm":
             ask = "-m", "rsgan_np.recommend", "--user=2"

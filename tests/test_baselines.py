@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from rsgan_np.arrays import binary, binary_matrix, row_sizes
 from rsgan_np.baselines import ease, ifbpr, neumf, tbpr
-from rsgan_np.baselines.chains import Chains, Rest, close_gaps, sample_entries
+from rsgan_np.baselines.chains import Chains, close_gaps, rest_of, sample_entries
 from rsgan_np.data.build import as_dataset
 from rsgan_np.data.splits import split_pairs
 from rsgan_np.data.toy import toy
@@ -137,7 +137,7 @@ def test_classes_are_sampled_uniformly():
     values = np.array([[0, 3, 0, 5], [0, 0, 0, 0], [1, 2, 3, 4], [7, 0, 0, 0]])
     inside, found = sample_entries(csr_array(values), users, rng)
     np.testing.assert_array_equal(found, values[users, inside])
-    outside = Rest(csr_array(values)).sample(users, rng)
+    outside = rest_of(csr_array(values)).sample(users, rng)
     for draws, allowed in (inside, values > 0), (outside, values == 0):
         allowed = np.c_[~allowed.any(axis=1), allowed]  # the first column counts -1
         shares = np.array([np.bincount(x + 1, minlength=5) for x in draws.reshape(4, -1)]) / 6000

@@ -8,14 +8,21 @@ import numpy as np
 from rsgan_np.arrays import Array, Sparse, pairs_of, row_of, row_sizes
 
 
-def nth_missing(taken: Sparse, rows: Array, ranks: Array) -> Array:
-    """For each of the rows, the column with this rank among those that the sorted row lacks."""
-    # Below its k-th entry, a sorted row lacks column - k others. Offsets keep the rows apart.
-    entry_rows, columns = pairs_of(taken)
-    stride = np.int64(taken.shape[1] + 1)
-    lacking = entry_rows * stride + columns - (np.arange(taken.nnz) - taken.indptr[entry_rows])
-    skipped = np.searchsorted(lacking, rows * stride + ranks, side="right") - taken.indptr[rows]
-    return ranks + skipped
+class Missing:
+    """The columns that each sorted row of `taken` lacks, found by their rank and never listed."""
+
+    def __init__(self, taken: Sparse) -> None:
+        # Below its k-th entry, a sorted row lacks column - k others. Offsets keep the rows apart.
+        rows, columns = pairs_of(taken)
+        self.starts, self.stride = taken.indptr, np.int64(taken.shape[1] + 1)
+        self.lacking = rows * self.stride + columns - (np.arange(taken.nnz) - self.starts[rows])
+        self.sizes = taken.shape[1] - row_sizes(taken)
+
+    def sample(self, rows: Array, rng: np.random.Generator) -> Array:
+        """A uniform one for each of the rows, or -1 if the row lacks none."""
+        ranks = (rng.random(rows.shape) * self.sizes[rows]).astype(np.int32)
+        ends = np.searchsorted(self.lacking, rows * self.stride + ranks, side="right")
+        return np.where(self.sizes[rows] > 0, ranks + ends - self.starts[rows], -1)
 
 
 def sample_triplets(R: Sparse, count: int, seed: int) -> tuple[Array, Array]:
@@ -26,9 +33,7 @@ def sample_triplets(R: Sparse, count: int, seed: int) -> tuple[Array, Array]:
     cannot hang. The kernel has its own random numbers: same distribution, other draws.
     """
     rng, users = np.random.default_rng(seed), pairs_of(R)[0][:, None]
-    missing = R.shape[1] - row_sizes(R)[users]
-    ranks = (rng.random((R.nnz, count)) * missing).astype(np.int32)
-    negatives = np.where(missing > 0, nth_missing(R, users, ranks), -1)
+    negatives = Missing(R).sample(users.repeat(count, axis=1), rng)
     return rng.permutation(R.nnz).astype(np.int32), negatives.astype(np.int32)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from rsgan_np import backend
 from rsgan_np.arrays import Array, Sparse, binary, pairs_of, row_sizes
-from rsgan_np.backend.sampling import nth_missing
+from rsgan_np.backend.sampling import Missing
 from rsgan_np.interface.settings import changed, setting
 from rsgan_np.layers.bpr import bpr_backward, bpr_forward
 from rsgan_np.layers.optimisers import falling_rate, must_not_diverge, random_vectors
@@ -79,17 +79,9 @@ def sample_entries(items: Sparse, users: Array, rng: np.random.Generator) -> tup
     return chosen, values
 
 
-class Rest:
+def rest_of(taken: Sparse) -> Missing:
     """The class of the items that are not in a user's row of `taken`."""
-
-    def __init__(self, taken: Sparse) -> None:
-        self.taken = binary(taken)
-        self.sizes = taken.shape[1] - row_sizes(self.taken)
-
-    def sample(self, users: Array, rng: np.random.Generator) -> Array:
-        """A uniform item for each user, or -1 if none is left."""
-        ranks = (rng.random(len(users)) * self.sizes[users]).astype(int)
-        return np.where(self.sizes[users] > 0, nth_missing(self.taken, users, ranks), -1)
+    return Missing(binary(taken))
 
 
 class Chains:

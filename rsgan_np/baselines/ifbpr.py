@@ -10,8 +10,8 @@ from rsgan_np import backend
 from rsgan_np.arrays import Array, Sparse, binary, filled, row_sizes
 from rsgan_np.baselines.chains import (
     Chains,
-    Rest,
     ThresholdSettings,
+    rest_of,
     sample_entries,
     scale_gradient,
     without,
@@ -96,7 +96,7 @@ class IFBPR(FactorModel):
                 classes = friend_classes(data, perfect, liking, active(B, theta))
                 if not s.dislikes_last:
                     classes[2] = csr_array(R.shape, dtype=np.float32)
-                rest, perfect = Rest(sum(classes, R)), binary(perfect)
+                rest, perfect = rest_of(sum(classes, R)), binary(perfect)
             (joint, cosine), (positive, _), (negative, _) = (
                 sample_entries(items, u, rng) for items in classes
             )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rsgan_np.baselines.chains import Chains, ChainSettings, Rest, sample_entries, without
+from rsgan_np.baselines.chains import Chains, ChainSettings, rest_of, sample_entries, without
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import FactorModel, Progress
 
@@ -17,7 +17,7 @@ class SBPR(FactorModel):
     def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
         s, R = self.settings, data.likes
         social = without(data.links @ R, R)  # how many of u's friends have each item
-        rest, chains = Rest(R + social), Chains(R, s, rng, biases=True)
+        rest, chains = rest_of(R + social), Chains(R, s, rng, biases=True)
         self.params = {"P": chains.P, "Q": chains.Q}
         for epoch in range(1, s.epochs + 1):
             k, friends = sample_entries(social, chains.u, rng)

@@ -8,8 +8,8 @@ import numpy as np
 from rsgan_np.arrays import Array, Sparse, binary_matrix, pairs_of, row_sizes
 from rsgan_np.baselines.chains import (
     Chains,
-    Rest,
     ThresholdSettings,
+    rest_of,
     sample_entries,
     scale_gradient,
     without,
@@ -63,7 +63,7 @@ class TBPR(FactorModel):
         s, R = self.settings, data.likes
         ties = tie_strengths(data.links)
         theta = float(np.median(ties)) if len(ties) else 0.0
-        rest, chains = Rest(R + data.links @ R), Chains(R, s, rng)
+        rest, chains = rest_of(R + data.links @ R), Chains(R, s, rng)
         self.params = {"P": chains.P, "Q": chains.Q}
         for epoch in range(1, s.epochs + 1):
             if epoch == 1 or (s.learn_threshold and (epoch - 1) % s.rebuild == 0):

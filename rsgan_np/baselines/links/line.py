@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -31,13 +32,14 @@ class LINE(Embedding):
         links = links[links[:, 0] < links[:, 1]]  # a walk of two nodes trains both directions
         table = np.repeat(np.arange(data.m, dtype=np.int32), np.ceil(degrees**0.75).astype(int))
         Z = (rng.random((2, data.m, s.dimensions), np.float32) - 0.5) / s.dimensions
-        first, second, context = Z[0], Z[1], np.zeros_like(Z[1])
+        # In the first order, users are near if linked; in the second, if linked to the same users.
+        orders = (Z[0], Z[0]), (Z[1], np.zeros_like(Z[1]))
         for done in range(s.passes):
             walks, rate = links[rng.permutation(len(links))], s.rate * (1 - done / s.passes)
             noise = table[rng.integers(len(table), size=(*walks.shape, s.negatives))]
             noise = (noise + (noise == walks[:, :, None])) % data.m  # never the node itself
-            backend.skipgram(first, first, walks, noise, 1, rate)  # near if linked
-            backend.skipgram(second, context, walks, noise, 1, rate)  # near if linked to the same
+            steps = [partial(backend.skipgram, *pair, walks, noise, 1, rate) for pair in orders]
+            backend.side_by_side(steps, len(links))
         Z *= (degrees > 0)[:, None] / np.linalg.norm(Z, axis=2, keepdims=True)
-        self.params = {"Z": np.hstack([first, second])}
+        self.params = {"Z": np.hstack(Z)}
         yield Progress("train", 1, 1)
