@@ -190,8 +190,8 @@ def test_all_streams_in_blocks(run):
     model, scored = load(run), []
     scores = model.scores
     model.scores = lambda users: scored.extend(users) or scores(users)
-    next(evidence.user_lists(model, TOY.user_ids * 30, 1).rows)
-    assert 0 < len(scored) < 15 * TOY.m
+    next(evidence.user_lists(model, TOY.user_ids * 10, 1).rows)
+    assert 0 < len(scored) < 10 * TOY.m
 
 
 def test_the_warning_is_one_line_and_only_when_pairs_were_left_out(run, odd, ask):

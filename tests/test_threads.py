@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import threading
+from contextlib import nullcontext
 from functools import partial
 
 import numpy as np
@@ -72,13 +73,16 @@ def test_a_forked_process_gets_a_thread_of_its_own():
     assert child.exitcode == 0
 
 
-@pytest.mark.parametrize("preset", ["tuned", "paper"])
-def test_two_threads_give_the_bits_that_one_does(monkeypatch, preset):
+@pytest.mark.parametrize(
+    "preset, blas", [("tuned", nullcontext), ("paper", threads.one_blas_thread)]
+)
+def test_two_threads_give_the_bits_that_one_does(monkeypatch, preset, blas):
+    # The paper's dense products round differently on more BLAS threads.
     data, found = toy(), []
     model = RSGAN(preset, epochs=6, pretrain_epochs=2, generator_start=2, negatives=4)
     for count in "1", "2":
         monkeypatch.setenv("OMP_NUM_THREADS", count)
-        with threads.one_blas_thread():
+        with blas():
             model.fit(data)
             found.append(np.c_[model.scores(EVERYONE), model.top_items(EVERYONE, 9, data.likes)])
     assert np.array_equal(*found)

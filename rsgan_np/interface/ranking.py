@@ -51,7 +51,7 @@ def ranked(
         top = backend.top_k(scores, taken, rows, k)
         return top, np.take_along_axis(scores, top, axis=1)
 
-    for block in batches(users, size * max(2, 320 // max(k, 10))):
+    for block in batches(users, size * max(2, 240 // max(k, 10))):
         taken = reduce(operator.add, (mask[block] for mask in masks))
         parts = batches(np.arange(len(block), dtype=np.int32), size)
         calls = [partial(best, block, taken, rows) for rows in parts]
