@@ -123,6 +123,11 @@ def row_of(matrix: Sparse, row: int) -> Array:
     return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
 
 
+def values_at(matrix: Sparse, rows: Array, columns: Array) -> Array:
+    """The values at these places. With no place, SciPy would return a matrix."""
+    return matrix[rows, columns] if len(rows) else np.zeros(0)
+
+
 def pairs_of(matrix: Sparse) -> tuple[Array, Array]:
     """The row and the column of every entry, in row order."""
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), row_sizes(matrix)), matrix.indices

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rsgan_np.arrays import Array, batches
+from rsgan_np.arrays import Array, batches, values_at
 from rsgan_np.errors import InputError, arg
 from rsgan_np.formats import Row
 from rsgan_np.interface.checks import checked_k, numbers_of, require_model
@@ -97,13 +97,12 @@ def friend_list(model: Recommender, users: Any, k: int = 10) -> Listing:
         )
     data, G = model.data, model.generator
     users, k = numbers_of(users, data.find_user), checked_k(k, data.m)
-
-    explicit, seeded, likes = map(Sets, (data.links, G.S, data.likes))
+    likes = Sets(data.likes)
 
     def described(block: Array, friends: Array, chances: Array) -> Iterator[Row]:
         b, places = np.nonzero(friends >= 0)
         u, v, ids = block[b], friends[b, places], data.user_ids
-        kinds = [explicit.has(u, v), seeded.has(u, v)]
+        kinds = [values_at(matrix, u, v) > 0 for matrix in (data.links, G.S)]
         return zip(
             map(ids.__getitem__, u.tolist()),
             (places + 1).tolist(),

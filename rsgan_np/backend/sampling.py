@@ -18,11 +18,14 @@ class Missing:
         self.lacking = rows * self.stride + columns - (np.arange(taken.nnz) - self.starts[rows])
         self.sizes = taken.shape[1] - row_sizes(taken)
 
-    def sample(self, rows: Array, rng: np.random.Generator) -> Array:
-        """A uniform one for each of the rows, or -1 if the row lacks none."""
-        ranks = (rng.random(rows.shape) * self.sizes[rows]).astype(np.int32)
+    def sample(
+        self, rows: Array, rng: np.random.Generator, shape: tuple[int, ...] | None = None
+    ) -> Array:
+        """A uniform one for each of the rows, broadcast to `shape`; -1 if the row lacks none."""
+        sizes = self.sizes[rows]
+        ranks = (rng.random(shape or rows.shape) * sizes).astype(np.int32)
         ends = np.searchsorted(self.lacking, rows * self.stride + ranks, side="right")
-        return np.where(self.sizes[rows] > 0, ranks + ends - self.starts[rows], -1)
+        return np.where(sizes > 0, ranks + ends - self.starts[rows], -1)
 
 
 def sample_triplets(R: Sparse, count: int, seed: int) -> tuple[Array, Array]:
@@ -33,7 +36,7 @@ def sample_triplets(R: Sparse, count: int, seed: int) -> tuple[Array, Array]:
     cannot hang. The kernel has its own random numbers: same distribution, other draws.
     """
     rng, users = np.random.default_rng(seed), pairs_of(R)[0][:, None]
-    negatives = Missing(R).sample(users.repeat(count, axis=1), rng)
+    negatives = Missing(R).sample(users, rng, (R.nnz, count))
     return rng.permutation(R.nnz).astype(np.int32), negatives.astype(np.int32)
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import triu
 
-from rsgan_np.arrays import Array, Sparse, binary, binary_matrix, identity
+from rsgan_np.arrays import Array, Sparse, binary, binary_matrix, identity, values_at
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError, arg
 from rsgan_np.interface.checks import checked_dataset, in_our_format
@@ -98,13 +98,13 @@ class LinkModel(Recommender):
         """The same rows, each computed when it is read."""
         blocks = new_items(self, users, k)
         ids, links = self.data.user_ids, self.data.likes
-        follows, ties, likes = map(Sets, (links, undirected(links), self.item_likes))
+        ties, likes = Sets(undirected(links)), Sets(self.item_likes)
 
         def rows(block: Block) -> Iterator[Suggestion]:
             b, places = np.nonzero(block.items >= 0)
             u, v = block.users[b], block.items[b, places]
             reasons = (
-                follows.has(v, u).tolist(),
+                (values_at(links, v, u) > 0).tolist(),
                 named(ties.common(u, v), ids),
                 named(likes.common(u, v), self.item_names),
             )

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from rsgan_np import backend
-from rsgan_np.arrays import Array, Sparse, batches, binary_matrix, pairs_of
+from rsgan_np.arrays import Array, Sparse, batches, binary_matrix, pairs_of, values_at
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.reader import read_pairs
 from rsgan_np.errors import InputError, arg
@@ -94,9 +94,9 @@ class RatingModel(Recommender):
             """Each friend v who rated i says by how much the estimate missed their own rating."""
             friends = self.friends[u]
             pair, v = pairs_of(friends)
-            voted = at(self.data.likes, v, i[pair]) > 0
+            voted = values_at(self.data.likes, v, i[pair]) > 0
             pair, v, w = pair[voted], v[voted], friends.data[voted]
-            residuals = at(stars, v, i[pair]) - estimates(v, i[pair])
+            residuals = values_at(stars, v, i[pair]) - estimates(v, i[pair])
             total = self.settings.damping + np.bincount(pair, w, len(u))
             return np.bincount(pair, w * residuals, len(u)) / total
 
@@ -115,8 +115,3 @@ class RatingModel(Recommender):
         """For lists of items: the biases and factors alone, in stars, with no vote and no limit."""
         centre, spread = centre_and_spread(self.stars)
         return centre + spread * (self.params["P"][users] @ self.params["Q"].T)
-
-
-def at(matrix: Sparse, rows: Array, columns: Array) -> Array:
-    """The values at these places. With no place, SciPy would return a matrix."""
-    return matrix[rows, columns] if len(rows) else np.zeros(0)
