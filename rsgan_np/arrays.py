@@ -1,5 +1,6 @@
 """Type names for arrays, and the sparse format that the kernels read."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,7 +13,7 @@ Array: TypeAlias = NDArray[Any]
 Sparse: TypeAlias = csr_array
 Params: TypeAlias = dict[str, Array]
 
-LONGEST_SIDE = 20_000_000  # of a matrix from outside: each row and column is given an id
+LONGEST_SIDE = 10_000_000  # of a matrix from outside: each row and column is given an id
 
 
 def binary_matrix(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> Sparse:
@@ -30,6 +31,11 @@ def binary(matrix: Sparse | Array) -> Sparse:
     return binary_matrix(rows, columns, (matrix.shape[0], matrix.shape[1]))
 
 
+def check_shape(name: str, shape: Sequence[int]) -> None:
+    if max(shape) > LONGEST_SIDE:
+        raise InputError(f"{name} has shape {tuple(shape)}; the limit is {LONGEST_SIDE:,} a side")
+
+
 def checked_entries(matrix: Any, name: str, shape: tuple[int, int] | None = None) -> coo_array:
     """A copy of the non-zero entries of a caller's SciPy matrix, which errors call `name`."""
     if not issparse(matrix) or matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
@@ -39,8 +45,8 @@ def checked_entries(matrix: Any, name: str, shape: tuple[int, int] | None = None
         )
     if shape is not None and matrix.shape != tuple(shape):
         raise InputError(f"{name} has shape {matrix.shape}, but must have shape {tuple(shape)}")
-    if max(matrix.shape) > LONGEST_SIDE:
-        raise InputError(f"{name} has shape {matrix.shape}; the limit is {LONGEST_SIDE:,} a side")
+    if shape is None:
+        check_shape(name, matrix.shape)
     try:
         matrix = matrix.copy()
         if hasattr(matrix, "check_format"):

@@ -41,6 +41,7 @@ def add_data_flags(parser: argparse.ArgumentParser, dataset: bool = True) -> Non
         metavar="X",
         help="the top of the scale; rows above are left out",
     )
+    add("--unrated", metavar="VALUE,...", help="the values that mean not rated, such as 0; or none")
     add("--yes", metavar="WORD,...", help="the values of --ratings that mean a like")
     add("--friend-yes", metavar="WORD,...", help="the values of --friends that mean a link")
     for prefix, file, roles in (

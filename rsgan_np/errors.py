@@ -12,6 +12,12 @@ class InputError(ValueError):
     """A file, an id or a setting is wrong, and the message says how to put it right."""
 
 
+class Pattern(str):
+    """A word in a message that stands for a value of the caller's. It is shown with no quotes."""
+
+    __repr__ = str.__str__
+
+
 def in_python(name: str, value: Any) -> str:
     return name if value is None else f"{name}={value!r}"
 

@@ -14,7 +14,6 @@ from scipy.sparse import coo_array, csr_array
 from rsgan_np.arrays import checked_matrix
 from rsgan_np.data.build import as_dataset
 from rsgan_np.data.reader import read_dataset, read_pairs
-from rsgan_np.data.table import table_of_columns, table_of_objects
 from rsgan_np.errors import InputError
 
 ROWS = [(1, 1, 5), (1, 2, 1), (2, 2, 4), (2, 3, 3), (3, 1, 4.5)]

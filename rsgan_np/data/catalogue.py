@@ -6,18 +6,16 @@ from difflib import get_close_matches
 from functools import partial
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
 
 from rsgan_np import backend
 from rsgan_np.arrays import Array
-from rsgan_np.data.assemble import assemble
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.download import Archive, fetch, find
-from rsgan_np.data.pairs import Pairs
-from rsgan_np.data.reader import check_values
-from rsgan_np.data.table import numerals
+from rsgan_np.data.reader import check_values, read_dataset
 from rsgan_np.data.toy import toy
 from rsgan_np.errors import InputError, arg
 
@@ -160,9 +158,9 @@ def _dataset(
     min_rating: float | None,
     names: dict[str, str] | None = None,
 ) -> Dataset:
-    scale = "counts" if name == "lastfm" else "stars"
-    users, items, values = ratings.T
-    rated = Pairs(name, numerals(users), numerals(items), values.astype(float), scale)
-    friends = Pairs(name, numerals(links[:, 0]), numerals(links[:, 1]))
-    top = {"lastfm": None, "filmtrust": 4}.get(name, 5)
-    return assemble(name, {"ratings": rated}, friends, names, min_rating=min_rating, max_rating=top)
+    scale: dict[str, Any] = {"max_rating": 4 if name == "filmtrust" else 5}
+    scale = {"values": "counts"} if name == "lastfm" else scale
+    data = read_dataset(
+        ratings, links[:, :2], names, columns=[1, 2, 3], min_rating=min_rating, **scale
+    )
+    return replace(data, name=name)

@@ -7,7 +7,10 @@ from typing import Self
 from unicodedata import normalize
 
 from rsgan_np.arrays import Sparse, checked_matrix, entries_in, keep_entries
-from rsgan_np.errors import InputError
+from rsgan_np.errors import InputError, arg
+
+# A sentence of `Dataset.left_out` that says this leaves the likes certain, but not the stars.
+UNSETTLED = "may be marks or mean not rated"
 
 
 def plain(text: str) -> str:
@@ -73,6 +76,21 @@ class Dataset:
         if self.times is None:
             raise InputError(f"{self.name} gives no times: {self.why_no_times}")
         return self.times
+
+    def need_stars(self) -> Sparse:
+        """`stars`, or an error that says why they cannot be learned from."""
+        if self.stars is None or self.stars.nnz == 0:
+            raise InputError(
+                f"{self.name} has no star ratings to predict: its pairs have no values, or counts. "
+                f"If a column of your own does hold stars, say so with {arg('values', 'stars')}"
+            )
+        for sentence in self.left_out:
+            if UNSETTLED in sentence:
+                raise InputError(
+                    f"{sentence}. Read them with {arg('unrated', 'none')} if they are marks, or "
+                    f"else name the value that is not, as in {arg('unrated', 0)}"
+                )
+        return self.stars
 
     def without(self, pairs: Sparse) -> Self:
         """The same users, items and links, with no trace of the entries of `pairs` (m, n)."""

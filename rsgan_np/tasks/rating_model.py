@@ -11,7 +11,6 @@ from rsgan_np import backend
 from rsgan_np.arrays import Array, Sparse, batches, binary_matrix, pairs_of, values_at
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.reader import read_pairs
-from rsgan_np.errors import InputError, arg
 from rsgan_np.interface.checks import checked_dataset
 from rsgan_np.interface.recommender import Progress, Recommender
 from rsgan_np.tasks.stars import centre_and_spread
@@ -32,12 +31,7 @@ class Prediction(NamedTuple):
 def rated(data: Dataset) -> Dataset:
     """The data as this task sees it: every rating, high or low, is a pair to split and learn."""
     data = checked_dataset(data)
-    if data.stars is None or data.stars.nnz == 0:
-        raise InputError(
-            f"{data.name} has no star ratings to predict: its pairs have no values, or counts. "
-            f"If a column of your own does hold stars, say so with {arg('values', 'stars')}"
-        )
-    stars = data.stars.tocsr().astype(np.float32).sorted_indices()
+    stars = data.need_stars().tocsr().astype(np.float32).sorted_indices()
     report = data.report
     if stars.nnz > data.likes.nnz:
         report += (f"to predict ratings, all {stars.nnz:,} count, even those too low to be likes",)
@@ -74,7 +68,8 @@ class RatingModel(Recommender):
         `options` say how to read a table, as for `read_pairs`.
         """
         self.require_fitted()
-        data, (user_ids, item_ids) = self.data, read_pairs(pairs, **options)
+        data = self.data
+        user_ids, item_ids = read_pairs(pairs, data, **options)
         users = np.array([data.user_index.get(x, -1) for x in user_ids], np.int32)
         items = np.array([data.item_index.get(x, -1) for x in item_ids], np.int32)
         raters, rated_items = pairs_of(data.likes)

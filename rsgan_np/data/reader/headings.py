@@ -6,15 +6,17 @@ from typing import Any, NamedTuple
 
 from rsgan_np.errors import arg
 
-PERSON = "user|customer|member|person|student|reviewer"
+PERSON = "user|customer|member|person|student|reviewer|viewer"
 THING = "item|movie|film|artist|product|book|song|track|game|business|isbn|asin|sku"
-STARS = rf"(my|user|review|star|{THING})?(rating|star|score|grade|overall)s?(outof)?\d*"
-COUNTS = "(count|play|listen|click|view|purchase|quantity|qty)s?(count)?"
+ID = "s?(id|name|title|number)?"
+STARS = rf"(my|user|review|star|{THING})?(rating|star|score|grade|overall)s?(outof)?(\d+to)?\d*"
+COUNTS = "(n|num|times)?(count|play|listen|click|view|purchase|quantity|qty)(s|e?d)?(count)?"
 VALUE = "weight|value|label|liked?|vote|status"
-ID = "s?(id|name|title)?"
+# Headings of columns that are no value.
+FACTS = f"({PERSON}|{THING})?(genre|category|source|device|country|city|gender|age|year|url)s?"
 
 # A role's patterns, the best first: the role's own word beats the others.
-USER = (f"user{ID}", f"({PERSON}){ID}|uid", "email")
+USER = (f"user{ID}", f"({PERSON}){ID}|uid", "email(address)?", "name")
 ITEM = (f"item{ID}", f"({THING}){ID}|iid|title")
 RATING = ("rating", f"{STARS}|{COUNTS}|{VALUE}")
 TIME = ("timestamp", "(date)?time|date|(created|updated)(at)?")
@@ -55,12 +57,21 @@ class Layout(NamedTuple):
 
     kind: Kind
     prefix: str = ""  # of its arguments, as in `friend_columns`
-    columns: Sequence[str] = ()  # as the caller gave them, like the next three
+    columns: Sequence[str] = ()  # an argument of `read_dataset`, like the next seven
     header: bool | None = None
     yes: Sequence[str] = ()
-    has_values: bool | None = None
+    unrated: Sequence[str] = ()
+    values: str | None = None
+    min_rating: float | None = None
+    max_rating: float | None = None
+    need_likes: bool = True
     known: Container[str] = ()  # ids from the ratings file
     first_heading: str = ""  # what the ratings file calls the first role
+
+    @property
+    def expects_values(self) -> bool:
+        """Whether an argument says that there is a column of values."""
+        return (self.values, self.min_rating, self.max_rating) != (None, None, None)
 
     def arg(self, name: str, value: Any = None) -> str:
         return arg(self.prefix + name, value)
@@ -68,9 +79,9 @@ class Layout(NamedTuple):
     def role(self, n: int) -> str:
         return self.kind.roles[n]
 
-    def named(self, header: list[str]) -> list[list[int]]:
+    def named(self, header: Sequence[str]) -> list[list[int]]:
         """For each role, the columns whose headings name it best. Two or more are a tie."""
-        keys = [key(heading) for heading in header[:1000]]
+        keys = [key(heading) for heading in header[:200]]
         same = [k for k, each in enumerate(keys) if each and each == key(self.first_heading)]
         if self.kind is not NAMES:
             keys = ["" if _has_an_id(each, keys) else each for each in keys]
@@ -89,10 +100,16 @@ def says(heading: str, pattern: str) -> bool:
     return bool(re.fullmatch(pattern, key(heading)))
 
 
+def stated_top(heading: str) -> float | None:
+    """The 10 of `Rating (1-10)`, `stars out of 10` or `score/10`."""
+    match = re.search(r"(?i)(out.?of|/|\d ?[-–]|\d.?to)[ _]?([1-9]\d*)", heading[:100])
+    return float(match[2]) if match else None
+
+
 def _has_an_id(name: str, keys: list[str]) -> bool:
     """An id beats a name: `movie`, `movie_name` and `title` all give way to `movie_id`."""
     things = THING.split("|") if name == "title" else [re.sub("(name|title)$", "", name)]
-    return any(f"{thing}id" in keys for thing in things)
+    return any(f"{thing}id" in keys for thing in things if thing)
 
 
 def _best(keys: list[str], patterns: tuple[str, ...]) -> list[int]:

@@ -1,0 +1,210 @@
+"""Make a `Table` of Python objects, or of a file with the library that its suffix calls for."""
+
+import bz2
+import gzip
+import io
+import math
+import pickle
+import re
+import subprocess
+import sys
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path, PurePath
+from typing import Any
+from zipfile import ZipFile
+
+import numpy as np
+from scipy.sparse import coo_array, issparse
+
+from rsgan_np.arrays import check_shape, checked_entries
+from rsgan_np.data.reader.cells import NO_VALUE
+from rsgan_np.data.reader.table import Table, as_text
+from rsgan_np.data.reader.text import table_of_text
+from rsgan_np.errors import InputError, arg
+
+# Any file may unpack to SMALL bytes, and none to over LARGE. In between, it may grow RATIO times.
+SMALL, LARGE, RATIO = 10**8, 10**9, 1000
+
+
+def table_of(given: Any, name: str, encoding: str) -> Table:
+    """`name` is what messages call `given`, unless that is a path."""
+    if isinstance(given, str | PathLike):
+        return _file(given, encoding)
+    if issparse(given):
+        return _matrix(name, given, first=0)
+    if hasattr(given, "reset_index"):  # pandas, whose groupby and set_index move ids to the index
+        frame = given.to_frame() if given.ndim == 1 else given
+        if any(frame.index.names) and set(frame.index.names).isdisjoint(frame.columns):
+            frame = frame.reset_index()
+        filled = frame.notna().any(axis=1).to_numpy()
+        dates = {column: str for column, kind in frame.dtypes.items() if kind.kind == "M"}
+        rows, header = frame[filled].astype(dates).to_numpy(object), [*map(as_text, frame.columns)]
+        return Table(name, "python", rows, np.flatnonzero(filled), header)
+    if type(given) is np.ndarray and given.ndim == 2:
+        return Table(name, "python", given, range(len(given)))
+    rows = [*given] if isinstance(given, Iterable) and not isinstance(given, dict) else [given]
+    if not all(
+        issubclass(kind, tuple | list | np.ndarray | np.void) for kind in {*map(type, rows)}
+    ):
+        raise InputError(
+            f"{name} must be a SciPy sparse matrix, a DataFrame, or rows that are all (id, id) "
+            "or all (id, id, value)"
+        )
+    names = getattr(next(iter(rows), ()), "_fields", ())  # of a named tuple
+    if isinstance(given, np.ndarray):
+        rows, names = given.tolist(), given.dtype.names or ()
+    lines = [r for r, row in enumerate(rows) if len(row)]
+    return Table(name, "python", [rows[r] for r in lines], lines, [*names])
+
+
+def _matrix(source: str, matrix: Any, first: int) -> Table:
+    """A row for each stored entry: its row and its column, counted from `first`, and its value."""
+    entries = checked_entries(matrix, source)
+    values = [entries.data.astype(float)] if (entries.data != 1).any() else []
+    rows = np.column_stack([entries.row + first, entries.col + first, *values])
+    return Table(source, "matrix", rows, range(len(rows)))
+
+
+def _file(path: str | PathLike, encoding: str) -> Table:
+    """`data.zip/ratings.csv` is one file of several; so too for a sheet or a MATLAB variable."""
+    path = Path(path).expanduser()
+    try:
+        file = next((folder for folder in path.parents if folder.is_file()), path)
+        data, part = file.read_bytes(), "/".join(path.parts[len(file.parts) :])
+        limit = min(max(RATIO * len(data), SMALL), LARGE)
+        return _open(str(path), file.name, data, part, encoding, limit)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # each library has errors of its own for a damaged file
+        cause = getattr(error, "strerror", None) or f"cannot be read: {error}"
+        raise InputError(f"{path}: {cause}") from None
+
+
+def _open(source: str, name: str, data: bytes, part: str, encoding: str, limit: int) -> Table:
+    suffix = PurePath(name).suffix.lower()
+    if suffix in (".gz", ".bz2"):
+        stream = (gzip if suffix == ".gz" else bz2).open(io.BytesIO(data))
+        data = _unpacked(source, stream, limit)
+        return _open(source, PurePath(name).stem, data, part, encoding, limit)
+    if suffix == ".zip":
+        archive = ZipFile(io.BytesIO(data))
+        files = {PurePath(name).as_posix(): name for name in archive.namelist() if name[-1] != "/"}
+        name = _one_of([name for name in files if not re.search(r"(^|/)\.", name)], part, source)
+        data = _unpacked(source, archive.open(files[name]), limit)
+        return _open(source, name, data, "", encoding, limit)
+    if suffix == ".xlsx":
+        parts = ZipFile(io.BytesIO(data)).infolist()
+        _check_size(source, sum(each.file_size for each in parts), limit)
+        return _workbook(source, data, part)
+    if suffix == ".mat":
+        return _matlab(source, data, part, limit)
+    if part:
+        raise InputError(f"{source}: {name} is no folder, and no archive")
+    text = _decoded(source, data, encoding)
+    if suffix == ".mtx" or text.startswith("%%MatrixMarket"):
+        from scipy.io import mminfo, mmread
+
+        *shape, entries = mminfo(io.StringIO(text + "\n"))[:3]
+        check_shape(source, shape)
+        if entries > len(text):
+            raise ValueError(f"it declares {entries:,} entries, and is too short to hold them")
+        return _matrix(source, coo_array(mmread(io.StringIO(text + "\n"))), first=1)
+    return table_of_text(source, text)
+
+
+def _unpacked(source: str, stream: Any, limit: int) -> bytes:
+    """A large file is measured before it is kept, so that refusing it takes little memory."""
+    data = stream.read(SMALL)
+    if len(data) == SMALL:
+        _check_size(source, stream.seek(limit + 1), limit)
+        stream.seek(0)
+        data = stream.read()
+    return data
+
+
+def _check_size(source: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise InputError(
+            f"{source} unpacks to over {limit // 10**6:,} MB, the limit for a file of its size. "
+            "If the data is really that large, give it as a plain text file"
+        )
+
+
+def _one_of(names: list[str], part: str, source: str) -> str:
+    if part in names or (len(names) == 1 and not part):
+        return part or names[0]
+    example = f" Name one, as in {source.removesuffix('/' + part)}/{names[0]}" if names else ""
+    raise InputError(f"{source}: the file holds {names[:20]}.{example}")
+
+
+def _decoded(source: str, data: bytes, encoding: str) -> str:
+    line = ""
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data), encoding).read()
+        if "\0" not in text:
+            return text.replace("\ufeff", "")
+    except LookupError:
+        raise InputError(f"{arg('encoding', encoding)} is not a known text encoding") from None
+    except UnicodeDecodeError as error:
+        line = f", line {len((error.object[: error.start] + b'.').splitlines())}"
+    raise InputError(
+        f"{source}{line}: not {encoding} text. Save it as CSV in UTF-8, or name its encoding: "
+        f"{arg('encoding', 'cp1252')}, {arg('encoding', 'utf-16')}"
+    )
+
+
+def _workbook(source: str, data: bytes, part: str) -> Table:
+    """The sheet `part`, or else the first visible one that holds a table."""
+    try:
+        from openpyxl import load_workbook
+    except ImportError:
+        raise InputError(f"{source} needs openpyxl: pip install openpyxl") from None
+    book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    names = [sheet.title for sheet in book.worksheets if part or sheet.sheet_state == "visible"]
+    for name in [_one_of(names, part, source)] if part else names:
+        book[name].reset_dimensions()  # the size that a file states may be too small
+        cells = [*book[name].rows]
+        rows = [[as_text(cell.value) for cell in row] for row in cells]
+        if any(len(row) - row.count("") > 1 for row in rows):
+            break
+    else:
+        raise InputError(f"{source} has no visible table of two or more columns")
+    # A formula with no stored value looks like a blank. Only a second reading tells them apart.
+    if any("" in row for row in rows):
+        formulas = load_workbook(io.BytesIO(data), read_only=True)[name]
+        formulas.reset_dimensions()
+        for r, row in enumerate(formulas.rows):
+            for k, cell in enumerate(row):
+                if cell.data_type == "f" and not rows[r][k] and cells[r][k].data_type == "n":
+                    rows[r][k] = NO_VALUE
+    return Table(source, "sheet", rows, range(1, len(rows) + 1))
+
+
+def _matlab(source: str, data: bytes, part: str, limit: int) -> Table:
+    held = {name: (shape, kind) for name, shape, kind in _scipy_io("whosmat", data)}
+    name = _one_of([name for name in held if name[0] != "_"], part, source)
+    shape, kind = held[name]
+    if len(shape) != 2 or not re.fullmatch(r"sparse|logical|double|single|u?int\d+", kind):
+        raise InputError(f"{source} holds no matrix of numbers")
+    if kind in ("sparse", "logical"):
+        check_shape(source, shape)
+    else:
+        _check_size(source, 8 * math.prod(shape), limit)
+    array = _scipy_io("loadmat", data, variable_names=[name])[name]
+    if issparse(array):
+        return _matrix(source, array, first=1)
+    return Table(source, "sheet", array, range(1, len(array) + 1))
+
+
+def _scipy_io(function: str, data: bytes, **options: Any) -> Any:
+    """SciPy's MATLAB reader crashes on some damaged files, so it runs in a process of its own."""
+    code = (
+        "import io, pickle, sys, scipy.io\n"
+        f"result = scipy.io.{function}(io.BytesIO(sys.stdin.buffer.read()), **{options!r})\n"
+        "pickle.dump(result, sys.stdout.buffer)"
+    )
+    child = subprocess.run([sys.executable, "-P", "-c", code], input=data, capture_output=True)
+    if child.returncode:
+        raise ValueError("it is damaged, or newer than MATLAB's format 7.2 (save it with -v7)")
+    return pickle.loads(child.stdout)
