@@ -79,8 +79,10 @@ def values(table: Table, column: Column, unrated: Sequence[str]) -> Array:
 def times(table: Table, k: int) -> Array:
     """Each row's time: all numbers, or all ISO dates, which become seconds since 1970."""
     with suppress(ValueError, TypeError, OverflowError):
-        if np.isfinite(numbers := table.cells(k).astype(float)).all():
-            return numbers
+        if np.isfinite(
+            seconds := _alike_times(table.cells(k), table.text(table.cells(k)[0]))
+        ).all():
+            return seconds
     column = table.column(k)
     dates = [*map(_date, column.texts)]
     if None in dates:
@@ -93,6 +95,20 @@ def times(table: Table, k: int) -> Array:
         refuse(table, column, zoneless, "the time {} has no time zone, and others have one")
     start = datetime(1970, 1, 1, tzinfo=None if all(zoneless) else UTC)
     return np.array([(date - start).total_seconds() for date in dates if date])[column.codes]
+
+
+def _alike_times(cells: Array, first: str) -> Array:
+    """Read times that are all written as the first is. Most are distinct, so this skips `Column`."""
+    is_date = re.fullmatch(r"\d{4}-\d\d-\d\d([T ][\d:.]+)?", first)
+    if is_date or cells.dtype.kind == "S":
+        texts = cells.astype(f"S{len(first) + 1}")
+        letters = texts.view(np.uint8).reshape(len(texts), -1)
+        if letters[:, -2].all() and not letters[:, -1].any():  # they have the same length
+            if is_date:
+                return texts.astype("datetime64[us]").astype(np.int64) / 1e6
+            if (digits := letters[:, :-1] - ord("0")).max() <= 9:
+                return np.einsum("ij,j", digits, 10.0 ** np.arange(len(first))[::-1])
+    return cells.astype(float)
 
 
 def _date(text: str) -> datetime | None:

@@ -44,9 +44,8 @@ def _start(table: Table, rows: Rows, layout: Layout) -> tuple[int, bool]:
         sentence = table.origin == "spaced" and len(cells) > table.width and not layout.columns
         short = len([*filter(None, cells)]) == 1 and not re.search(r"([,;|\t]|\d )\d+$", cells[0])
         if not (short or sentence) or _is_data(rows[r:], layout):
-            return r, _is_header(
-                table, rows[r:], layout
-            ) if layout.header is None else layout.header
+            said = layout.header
+            return r, _is_header(table, rows[r:], layout) if said is None else said
     return 0, False
 
 
@@ -83,9 +82,8 @@ def _is_header(table: Table, rows: Rows, layout: Layout) -> bool:
         return False
     familiar = [k for n, columns in enumerate(layout.named(cells)) for k in columns if k or n < 2]
     # It is unlike the rest if it lacks a trait of a whole column, or if only its cells are new.
-    unlike = sum(_is_data([row, *below], layout) for row in below[:20]) > max(
-        3, len(below[:20]) / 2
-    )
+    repeating = [_is_data([row, *below], layout) for row in below[:20]]
+    unlike = sum(repeating) > max(3, len(repeating) / 2)
     for k, cell in enumerate(cells):
         column = [row[k] for row in below if row[k:] and row[k]]
         if cell and len(column) >= (3 if k < 2 else 1):

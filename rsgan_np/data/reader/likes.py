@@ -76,37 +76,33 @@ def _may_be_unrated(low: float, top: float, said: Layout) -> bool:
 
 def _top(values: Array, pairs: Pairs, said: Layout) -> tuple[float, str]:
     """The top of the scale, and any reason to ask before it is used."""
-    heading, rows, high = pairs.table.heading(pairs.choice[2]), len(values), values.max()
-    counts = says(heading, COUNTS) and not (said.values or said.max_rating or pairs.worded)
-    stars = said.values == "stars" or says(heading, STARS) or not said.need_likes
-    if counts or said.values == "counts":
-        return NO_TOP, "" if said.values or said.max_rating else _total(pairs)
+    heading = pairs.table.heading(pairs.choice[2])
+    if said.values == "counts":
+        return NO_TOP, ""
     if said.max_rating or pairs.worded:
         return said.max_rating or 1, ""
-    if stars and (top := stated_top(heading)):
-        return top, f"this {high:.10g} is over {top:g}, the top of the scale" * bool(high > top)
+    if says(heading, COUNTS) and not said.values:
+        return NO_TOP, _total(pairs)
+    stars = said.values == "stars" or says(heading, STARS) or not said.need_likes
+    stated = stated_top(heading) if stars else None
 
     def many(above: float, share: float) -> bool:
-        return bool(np.sum(values > above) >= max(2, share * rows))
+        return bool(np.sum(values > above) >= max(2, share * len(values)))
 
-    long_enough = rows > (3 if stars else 2)  # a shorter run of ones may be low stars
-    if long_enough and np.isin(values, (0, 1)).all():
+    long_enough = len(values) > (3 if stars else 2)  # a shorter run of ones may be low stars
+    if long_enough and not stated and np.isin(values, (0, 1)).all():
         return 1, ""
     if not stars and many(100, 0.1) and np.ptp(values[values > 100]):
         return NO_TOP, _total(pairs)
-    top = 10 if many(5, 1 / 3) else 5
+    top, high = stated or (10 if many(5, 1 / 3) else 5), values.max()
     if high > top:
-        plain = not said.need_likes and many(10, 1 / 3)  # to predict them, any scale will do
         doubt = f"the values run up to this {high:.10g}. Is it a slip, or what is their scale?"
-        return math.ceil(high) if stars or high <= 10 else NO_TOP, "" if plain else doubt
-    if not said.need_likes:
+        return math.ceil(high) if stars or high <= 10 else NO_TOP, doubt
+    if stated or not said.need_likes:  # to predict stars, their top need not be known
         return top, ""
     if np.mean(values > top - 1) <= 0.01 or (long_enough and not many(1, 0)):
-        return (
-            top,
-            f"the highest value is {high:.10g}, but too few come near {top} to show the scale",
-        )
-    mostly_low = np.mean(values <= 1) > 0.5 or (rows >= 20 and np.mean(values <= 2) > 0.6)
+        return top, f"the highest value is {high:.10g}, and too few show a scale out of {top}"
+    mostly_low = np.mean(values <= 1) > 0.5 or (len(values) >= 20 and np.mean(values <= 2) > 0.6)
     if not stars and (top == 10 or mostly_low or (values % 0.5).any()):
         return top, f"nothing says that the values, which run up to {high:.10g}, are stars"
     return top, ""

@@ -59,7 +59,7 @@ class Table:
         """The rows for which `kept` is true."""
         is_array = isinstance(self.rows, np.ndarray)
         rows = self.rows[np.array(kept, bool)] if is_array else [*compress(self.rows, kept)]
-        return replace(self, rows=rows, lines=[*compress(self.lines, kept)])
+        return replace(self, rows=rows, lines=np.array(self.lines)[np.array(kept, bool)])
 
     def text(self, cell: Any) -> str:
         """In a file, spellings that no one could tell apart on screen are one text."""
@@ -73,12 +73,15 @@ class Table:
 
     def column(self, k: int) -> Column:
         cells = self.cells(k)
-        if cells.dtype.kind == "S" and np.strings.str_len(cells).max(initial=0) <= 8:
+        is_bytes = cells.dtype.kind == "S" and self.origin != "python"
+        if is_bytes and np.strings.str_len(cells).max(initial=0) <= 8:
             words, codes = np.unique(cells.astype("S8").view(np.uint64), return_inverse=True)
-            distinct = words.view("S8").tolist()  # eight bytes sort far faster as one number
+            # Eight bytes sort far faster as one number, and one long text decodes faster than many.
+            lines = plain(b"\n".join(words.view("S8").tolist()).decode()).split("\n")
+            texts, places = _numbered([*map(str.strip, lines[: len(words)])])
         else:
             distinct, codes = _numbered(cells.tolist())
-        texts, places = _numbered([*map(self.text, distinct)])
+            texts, places = _numbered([*map(self.text, distinct)])
         return Column(np.array(texts, object), places[codes])
 
     def sample(self, k: int) -> list[str]:

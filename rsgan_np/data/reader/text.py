@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -16,7 +17,6 @@ from rsgan_np.errors import InputError
 
 SEPARATORS = ("\t", ";", ",", "::", "|")  # in order of preference
 GAP, SPACE = r"[ \t]{2,}", r"[ \t]+"  # patterns, for files that have none of those
-SHORT = 24  # bytes: room for most ids, and for a date with its time
 
 
 def table_of_text(source: str, text: str) -> Table:
@@ -53,26 +53,35 @@ def _separator(text: str) -> str:
 
 
 def _regular(text: str, separator: str) -> Array | None:
-    """The cells as bytes, if all lines are alike and unquoted. NumPy reads that far faster."""
-    if text.isspace() or '"' in text or "\n" + text[: text.index("\n") + 1] in text:
+    """The cells, if each line is a row of the same length. NumPy reads that far faster."""
+    first_line = text[: text.index("\n") + 1]
+    to_skip = rf'[\s#%{separator}]|""'  # how a blank row or a comment may begin
+    if re.match(to_skip, text) or re.search(rf"\n(?:{to_skip}|{re.escape(first_line)})", text):
         return None
+    if separator == " " and ("  " in text or " \n" in text):
+        return None
+    if '"' in text:  # then each must open or close a cell
+        opening = text.count(separator + '"') + text.count('\n"') + text.startswith('"')
+        closing = text.count('"' + separator) + text.count('"\n')
+        if not 2 * opening == 2 * closing == text.count('"'):
+            return None
+    load = partial(np.loadtxt, delimiter=separator, quotechar='"', comments=None, ndmin=2)
+    ends = re.split(f"[\n{separator}]", text[:10_000] + "\n" + text[-10_000:])
+    room = max(map(len, ends)) + 4  # short cells are kept as bytes of one size, others as strings
     try:
-        file = io.BytesIO(text.encode())
-        grid = np.loadtxt(file, f"S{SHORT}", None, separator, encoding="latin1", ndmin=2)
+        grid = load(io.BytesIO(text.encode()), f"S{room}", encoding="latin1") if room < 50 else None
+        if grid is None or grid.view(np.uint8)[:, room - 1 :: room].any():
+            grid = load(text.split("\n"), object)
     except ValueError:
         return None
-    cut_short = grid.view(np.uint8)[:, SHORT - 1 :: SHORT].any()
-    skipped = np.isin(grid.view(np.uint8)[:, 0], [*b"\0 \t#%"]).any()  # a blank row, or a comment
-    padded = separator == " " and (grid == b"").any()
-    return None if cut_short or skipped or padded or len(grid) != text.count("\n") else grid
+    return grid if len(grid) == text.count("\n") else None
 
 
 def _rows(source: str, text: str, separator: str) -> Iterator[tuple[int, tuple[str, ...]]]:
     """The line number and the cells of each row of any text."""
-    if '"' in text and separator != " ":  # keep the quotes of `"Weird Al" Yankovic`
-        rest = f"[^{separator}\n]"
-        partly_quoted = rf'(?<!{rest}) *("[^"{separator}\n]+" *[^"{separator}\s]{rest}*)'
-        text = re.sub(partly_quoted, lambda cell: '"' + cell[1].replace('"', '""') + '"', text)
+    if separator != " ":  # keep the quotes of `"Weird Al" Yankovic`
+        partly = rf'([{separator}\n]) *("[^"{separator}\n]+" *[^"{separator}\s][^{separator}\n]*)'
+        text = re.sub(partly, lambda m: m[1] + '"' + m[2].replace('"', '""') + '"', "\n" + text)[1:]
     lines, done = text.split("\n"), 0
     ended = (line.rstrip(" ") + "\n" for line in lines)
     reader = csv.reader(ended, delimiter=separator, skipinitialspace=True)
