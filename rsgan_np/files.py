@@ -1,7 +1,12 @@
-"""Writing files whole or not at all. Each is drafted in a hidden folder, and then renamed."""
+"""Writing files whole or not at all. Each is drafted in a hidden folder, and then renamed.
+
+Only its owner can enter that folder, and a draft takes the permissions of the file that it replaces
+before it leaves. So the new content is never more readable than the old.
+"""
 
 import os
 import shutil
+import stat
 import sys
 import tempfile
 import time
@@ -12,6 +17,7 @@ from pathlib import Path
 from rsgan_np.errors import InputError
 
 PREFIX = ".writing-"
+ACCESS_LIST = "system.posix_acl_access"  # where Linux keeps what `setfacl` sets
 
 
 @contextmanager
@@ -35,8 +41,30 @@ def drafts(out: Path, names: Collection[str]) -> Iterator[Path]:
         for draft in written:
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())
+            if (out / draft.name).is_file():
+                copy_permissions(out / draft.name, draft)
         for draft in written:
             draft.replace(out / draft.name)
+
+
+def copy_permissions(old: Path, draft: Path) -> None:
+    """Give `draft` the mode of `old`, and its group, owner and access list if allowed."""
+    before = old.stat()
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.removexattr(draft, ACCESS_LIST)  # the folder may have handed one down
+        with suppress(OSError):
+            os.setxattr(draft, ACCESS_LIST, os.getxattr(old, ACCESS_LIST))
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.chown(draft, -1, before.st_gid)
+            os.chown(draft, before.st_uid, -1)
+    mode = stat.S_IMODE(before.st_mode)
+    if draft.stat().st_gid != before.st_gid:  # another group gets only what everyone had
+        everyone = mode & (mode >> 3) & stat.S_IRWXO
+        mode = (mode & stat.S_IRWXU) | (everyone << 3) | everyone
+    if mode != stat.S_IMODE(draft.stat().st_mode):  # a disk without modes may refuse the call
+        draft.chmod(mode)
 
 
 @contextmanager

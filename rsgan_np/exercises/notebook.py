@@ -9,6 +9,7 @@ from pathlib import Path
 from rsgan_np.errors import InputError
 from rsgan_np.exercises import exercises_of, stub_of
 from rsgan_np.exercises.student import FOLDER, mark_file, show, working_copy
+from rsgan_np.files import atomic
 
 SETUP = "imports"
 HEADING = re.compile(r"^# %% cell: (\w+)\n", re.M)
@@ -68,4 +69,5 @@ class Answers:
         elif cell != cells[name]:
             print(f"This cell is untouched, so what you saved earlier in {self.path.name} stands.")
         text = "\n\n".join(f"# %% cell: {name}\n{cell}\n" for name, cell in cells.items())
-        self.path.write_text(text, "utf-8")
+        with atomic(self.path) as draft:
+            draft.write_text(text, "utf-8")

@@ -19,6 +19,8 @@ from lesson import LESSONS, read
 from notebook import ARCHIVE, export
 from quoting import ROOT
 
+from rsgan_np.files import atomic
+
 THEME = Path(__file__).parent / "theme"
 MARK = ".built-from-markdown"  # a folder that holds this file is ours to replace
 LINK = re.compile(r"(?<=\]\()(?!\w+:)([\w./-]+)(?=(?:#[\w-]+)?\))")
@@ -49,10 +51,23 @@ def build(out: Path) -> int:
             return status
         write_downloads(html)
         (html / MARK).touch()
-        shutil.rmtree(out, ignore_errors=True)
-        shutil.copytree(html, out, dirs_exist_ok=True)
+        publish(html, out)
     print(f"wrote the site: open {out / 'index.html'}")
     return status
+
+
+def publish(html: Path, out: Path) -> None:
+    """Make `out` a copy of `html`. The files and folders that stay keep their permissions."""
+    for old in sorted(out.rglob("*"), reverse=True):  # a folder comes after what it holds
+        new = html / old.relative_to(out)
+        if old.is_dir() and not old.is_symlink():
+            if not new.is_dir():
+                old.rmdir()
+        elif old.is_symlink() or not new.is_file():
+            old.unlink()
+    for new in filter(Path.is_file, sorted(html.rglob("*"))):
+        with atomic(out / new.relative_to(html)) as draft:
+            shutil.copyfile(new, draft)
 
 
 def write_source(source: Path) -> None:
