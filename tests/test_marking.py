@@ -1,6 +1,8 @@
 """The marker: what an answer is told, what cannot stop it, and a whole class in one table."""
 
 import csv
+import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -180,3 +182,114 @@ def test_a_class_is_marked_into_one_table(tmp_path, monkeypatch):
         check.main(command)
     with pytest.raises(InputError, match="one student's answers"):
         check.main(["2", "class/di"])
+
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no fork")
+linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux finds every process")
+SLOPE = "return -np.exp(-np.logaddexp(0, x))"
+IMPORTS = "import json, multiprocessing, os, signal, subprocess, sys, time"
+RESULTS = "json.loads(sys.argv[1])[-2]"
+
+
+def slope_after(*lines):
+    """A right answer to 2.1 that first runs these lines."""
+    return "\n    ".join([f"{IMPORTS}\ndef bpr_slope(x):", *lines, SLOPE])
+
+
+@posix
+@pytest.mark.parametrize(
+    "added, lost, note",
+    [
+        ("import os; os.fork()", 0, ""),
+        (slope_after("os.fork()"), 0, ""),
+        (slope_after("if not os.fork(): sys.exit()", "os.wait()"), 0, ""),
+        (
+            "import os\ndef best_step():\n    if os.fork(): os._exit(0)",
+            1,
+            "it ended the Python process",
+        ),
+        (slope_after("with multiprocessing.Pool(1) as pool: pool.map(abs, [1])"), 0, ""),
+        (slope_after("os.write(3, b'\\xff{')"), 0, ""),
+        (slope_after("os.closerange(3, 20)"), 0, ""),
+        (slope_after(f"open({RESULTS}, 'ab').write(b'\\xff')"), "all", "it damaged the file"),
+        (slope_after(f"open({RESULTS}, 'a').write('7\\n')"), "all", "it damaged the file"),
+    ],
+)
+def test_one_students_slip_costs_no_one_else(tmp_path, capsys, added, lost, note):
+    (tmp_path / "ann.py").write_text(f"{SOLUTION}\n{added}\n", "utf-8")
+    (tmp_path / "bob.py").write_text(SOLUTION, "utf-8")
+    assert check.main(["2", str(tmp_path), "--timeout", "5"]) == 0
+    ann, bob = csv.DictReader(capsys.readouterr().out.splitlines())
+    count = len(exercises_of(2))
+    assert int(ann["right"]) == (0 if lost == "all" else count - lost) and note in ann["notes"]
+    assert int(bob["right"]) == count
+
+
+@posix
+def test_a_forked_copy_is_not_given_the_next_case(tmp_path):
+    calls = tmp_path / "calls"
+    note = f"with open({str(calls)!r}, 'a') as file: print(os.getpid(), file=file)"
+    marked(tmp_path, slope_after(note, "if os.fork(): os.wait()"), names=["bpr_slope"], timeout=5)
+    callers = calls.read_text().split()
+    assert len(callers) > 1 and len({*callers}) == 1
+
+
+# The file starts a child, and a child and a grandchild in sessions of their own. All keep its
+# output open, and end by themselves if the marker fails to end them. It prints the four ids.
+FAMILY = f"""
+{IMPORTS}
+ids = [os.getpid(), subprocess.Popen(["sleep", "20"]).pid]
+reader, writer = os.pipe()
+if not os.fork():
+    os.setsid()
+    grandchild = subprocess.Popen(["sleep", "20"], start_new_session=True)
+    os.write(writer, b"%d %d" % (os.getpid(), grandchild.pid))
+    grandchild.wait()
+    os._exit(0)
+print(*ids, os.read(reader, 100).decode(), flush=True)
+"""
+
+
+def start_marker(folder, ending, timeout):
+    """The marker at work on FAMILY and then `ending`, and the ids of that file's processes."""
+    (folder / "mine.py").write_text(FAMILY + ending)
+    command = [sys.executable, "-m", "rsgan_np.check", "2", "mine.py", "--timeout", str(timeout)]
+    marker = subprocess.Popen(
+        command,
+        cwd=folder,
+        stdout=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell's & ignores it
+    )
+    ids = [int(word) for word in marker.stdout.readline().split()]
+    assert len(ids) == 4
+    return marker, ids
+
+
+def alive(ids):
+    return [number for number in ids if Path(f"/proc/{number}").exists()]
+
+
+@linux
+@pytest.mark.parametrize(
+    "ending", ["", "os._exit(0)", "time.sleep(20)", "os.killpg(0, signal.SIGKILL)"]
+)
+def test_no_process_outlives_the_marker(tmp_path, ending):
+    marker, ids = start_marker(tmp_path, ending, timeout=2)
+    with marker:
+        assert marker.wait() == 1 and alive(ids) == []
+
+
+@linux
+def test_no_process_outlives_ctrl_c(tmp_path):
+    marker, ids = start_marker(tmp_path, "time.sleep(20)", timeout=20)
+    with marker:
+        os.killpg(marker.pid, signal.SIGINT)
+        assert marker.wait() == 130 and alive(ids) == []
+
+
+@linux
+def test_a_killed_marker_is_cleaned_up_after(tmp_path):
+    marker, ids = start_marker(tmp_path, "time.sleep(10); print('still here')", timeout=20)
+    marker.kill()
+    assert marker.communicate()[0] == b"" and alive(ids) == []

@@ -12,11 +12,14 @@ from textwrap import indent
 
 from rsgan_np.errors import InputError
 from rsgan_np.exercises import exercises_of, stub_of
+from rsgan_np.exercises.keeper import run_kept
 from rsgan_np.exercises.marking import WRONG, Verdict
 from rsgan_np.exercises.worker import LOADING_SECONDS, place
 from rsgan_np.formats import visible
 
 FOLDER = Path("my_exercises")
+TIMEOUT = "Timeout ("  # how faulthandler starts its traceback at a time limit
+DAMAGED = "it damaged the file in which the marker collects its results"
 
 
 def working_copy(lesson: int) -> list[Path]:
@@ -85,16 +88,15 @@ def run_worker(
         "PYTHONPATH": os.pathsep.join(filter(None, [package, os.environ.get("PYTHONPATH")])),
         "OPENBLAS_NUM_THREADS": "1",
     }
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         results, last_words = Path(folder, "results"), Path(folder, "last words")
         job = json.dumps([lesson, str(path), seed, loading, limits, str(results), str(last_words)])
         results.touch()
         last_words.touch()
         output = subprocess.DEVNULL if aside else None
         try:
-            subprocess.run(
+            run_kept(
                 [sys.executable, "-B", "-P", "-u", "-m", "rsgan_np.exercises.worker", job],
-                stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
                 cwd=path.parent if aside else None,
@@ -102,14 +104,30 @@ def run_worker(
                 timeout=60 + loading + sum(limits.values()),  # in case its own timer is turned off
             )
         except subprocess.TimeoutExpired:
-            last_words.write_text("Timeout")
-        return [*map(json.loads, results.read_text().splitlines())], last_words.read_text()
+            last_words.write_text(TIMEOUT)
+        with last_words.open(errors="replace") as file:  # an answer may have written to it too
+            return read_results(results), file.read(2**20)
+
+
+def read_results(path: Path) -> list:
+    """The worker's lines. If they are damaged, one line that says so."""
+    try:
+        lines = [json.loads(line) for line in path.read_text().splitlines()]
+    except (OSError, ValueError):
+        return [DAMAGED]
+    if all(isinstance(line, str) for line in lines[:1]) and all(map(is_verdict, lines[1:])):
+        return lines
+    return [DAMAGED]
+
+
+def is_verdict(line: object) -> bool:
+    return isinstance(line, list) and [type(part) for part in line] == [str, str, str]
 
 
 def why_it_stopped(last_words: str, path: Path, seconds: float) -> str:
     """The cause, after the line that was running. `last_words` is faulthandler's traceback."""
     cause = "it ended the Python process"
-    if last_words.startswith("Timeout"):
+    if TIMEOUT in last_words:
         cause = f"it was stopped at the time limit, {seconds:g} s: look for a loop that never ends"
     path = path.resolve()
     files = {str(f).encode("ascii", "backslashreplace").decode(): f for f in path.parent.iterdir()}

@@ -11,7 +11,7 @@ import linecache
 import os
 import sys
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple
 from pathlib import Path
 from types import ModuleType
@@ -25,6 +25,7 @@ from rsgan_np.exercises.marking import NOT_STARTED, WRONG, Verdict
 
 LOADING_SECONDS = 20  # for the lines outside any function
 MEMORY = 4 * 2**30  # bytes; enforced on Linux only
+PROCESS = os.getpid()
 
 
 def results(
@@ -37,7 +38,7 @@ def results(
     module.__file__, source = str(path), path.read_bytes()
     faulthandler.dump_traceback_later(loading, exit=True, file=log)
     try:
-        exec(compile(source, path, "exec"), vars(module))
+        returning_once(exec)(compile(source, path, "exec"), vars(module))
     except BaseException as error:
         yield explain(error, path)
         return
@@ -61,7 +62,7 @@ def mark(exercise: Any, function: Any, seed: int, path: Path, borrowing: Borrowi
     try:
         # The verdict reports any inf or nan, so NumPy need not.
         with np.errstate(all="ignore"), borrowing.watching(function) as answer:
-            verdict = exercise.mark(answer, seed)
+            verdict = exercise.mark(returning_once(answer), seed)
     except NotImplementedError as error:
         last = traceback.extract_tb(error.__traceback__)[-1]
         needed = f"it needs {last.name} in {Path(last.filename).name}, which is not written yet"
@@ -73,6 +74,23 @@ def mark(exercise: Any, function: Any, seed: int, path: Path, borrowing: Borrowi
         hint = "Write it yourself. Of the package, an answer may call only what its stub imports."
         return Verdict(WRONG, f"it calls the package's own {borrowing.found}", hint)
     return verdict
+
+
+def returning_once(function: Callable) -> Callable:
+    """After os.fork(), two processes return from `function`. The copy ends there."""
+
+    def call(*args: Any, **options: Any) -> Any:
+        try:
+            return function(*args, **options)
+        finally:
+            end_if_forked()
+
+    return call
+
+
+def end_if_forked() -> None:
+    if os.getpid() != PROCESS:
+        os._exit(0)
 
 
 def definitions(source: bytes) -> dict[str, str]:
@@ -108,10 +126,12 @@ def main(job: str) -> None:
         soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
         if not 0 <= soft < MEMORY:
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, hard))
-    with open(results_path, "w") as out, open(log_path, "w") as log:
+    with open(log_path, "w") as log:
         faulthandler.enable(log)
         for line in results(lesson, Path(path), seed, loading, limits, log):
-            print(json.dumps(line), file=out, flush=True)
+            end_if_forked()  # an object that an answer returned may have forked too
+            with open(results_path, "a") as out:  # never open while the student's code runs
+                out.write(json.dumps(line) + "\n")
         os._exit(0)  # without waiting for any thread that an answer started
 
 
