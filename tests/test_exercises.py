@@ -6,7 +6,6 @@ import runpy
 import shutil
 import subprocess
 import sys
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -16,10 +15,18 @@ import pytest
 from rsgan_np.data.toy import toy
 from rsgan_np.exercises import exercises_of, lessons, stub_of
 from rsgan_np.exercises.marking import NOT_STARTED, RIGHT, WRONG, Exercise
+from rsgan_np.exercises.notebook import stub_cells
 from rsgan_np.exercises.student import mark_file
 
 TESTS = Path(__file__).parent
 every_lesson = pytest.mark.parametrize("lesson", lessons())
+SEEDS = range(1, 30)
+FUNCTIONS = {
+    (lesson, exercise.name): exercise
+    for lesson in lessons()
+    for exercise in exercises_of(lesson)
+    if isinstance(exercise, Exercise)
+}
 
 
 def solution_of(lesson):
@@ -41,20 +48,33 @@ def test_solutions_are_right(lesson):
 
 @every_lesson
 def test_stubs_are_not_started(lesson):
-    for verdict in mark_file(lesson, stub_of(lesson)).values():
+    verdicts = mark_file(lesson, stub_of(lesson))
+    assert len(verdicts) >= 2
+    for verdict in verdicts.values():
         assert (verdict.status, verdict.hint) == (NOT_STARTED, "")
         assert "no function" not in verdict.detail and "Error" not in verdict.detail
 
 
-@every_lesson
-def test_any_seed_passes_the_solutions_and_catches_the_planted_bugs(lesson, monkeypatch):
-    monkeypatch.syspath_prepend(stub_of(lesson).parent)
-    solution, stub = (runpy.run_path(path) for path in (solution_of(lesson), stub_of(lesson)))
-    for exercise in [each for each in exercises_of(lesson) if isinstance(each, Exercise)]:
-        for seed in range(1, 30):
-            with np.errstate(all="ignore"), suppress(NotImplementedError):
-                assert exercise.mark(solution[exercise.name], seed).status == RIGHT, seed
-                assert exercise.mark(stub[exercise.name], seed).status == WRONG, seed
+def is_blank(lesson, name):
+    """Whether the stub leaves this function to be written. If not, it holds a planted bug."""
+    return "raise NotImplementedError" in stub_cells(lesson)[name]
+
+
+def statuses(path, exercise):
+    """What the file's answer gets on seeds other than the students' own."""
+    function = runpy.run_path(path)[exercise.name]
+    with np.errstate(all="ignore"):
+        return {seed: exercise.mark(function, seed).status for seed in SEEDS}
+
+
+@pytest.mark.parametrize("lesson, name", FUNCTIONS)
+def test_any_seed_passes_the_solution(lesson, name):
+    assert statuses(solution_of(lesson), FUNCTIONS[lesson, name]) == dict.fromkeys(SEEDS, RIGHT)
+
+
+@pytest.mark.parametrize("lesson, name", [key for key in FUNCTIONS if not is_blank(*key)])
+def test_any_seed_catches_the_planted_bug(lesson, name):
+    assert statuses(stub_of(lesson), FUNCTIONS[lesson, name]) == dict.fromkeys(SEEDS, WRONG)
 
 
 @pytest.mark.parametrize(
@@ -76,12 +96,12 @@ def test_usual_mistake_gets_its_hint(lesson, name, old, new, hint):
     assert verdict.status == WRONG and hint in verdict.hint
 
 
-@every_lesson
-def test_every_hint_has_a_mistake_that_earns_it(lesson):
-    for exercise in exercises_of(lesson):
-        tried = [row[3] for row in mistakes_of(lesson) if row[0] == exercise.name]
-        for hint in getattr(exercise, "mistakes", ()):
-            assert any(part in hint for part in tried), hint
+def test_every_hint_has_a_mistake_that_earns_it():
+    hints = [(*key, hint) for key, exercise in FUNCTIONS.items() for hint in exercise.mistakes]
+    assert hints
+    for lesson, name, hint in hints:
+        tried = [row[3] for row in mistakes_of(lesson) if row[0] == name]
+        assert any(part in hint for part in tried), hint
 
 
 def test_the_capstone_can_be_assembled_from_the_answers_to_the_earlier_lessons(tmp_path):
