@@ -247,9 +247,10 @@ def test_an_old_file_of_the_papers_preset_stays_the_papers_model():
     assert not model.fresh(epochs=2).fit(model.data).votes
 
 
-def test_a_model_that_was_stopped_before_it_saw_every_like_comes_back(tmp_path):
+def test_an_old_file_of_a_model_that_had_not_seen_every_like_still_answers(tmp_path):
     model = RSGAN(epochs=10)
     next(progress for progress in model.train(toy()) if progress.stage == "train")
+    model.unfinished = False  # earlier releases saved such models
     save(model, tmp_path)
     assert model.generator.R.nnz < model.data.likes.nnz
     for ask in user_lists, friend_list:

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from rsgan_np.data.splits import Split
 from rsgan_np.errors import InputError
 from rsgan_np.evaluation.intervals import student
 from rsgan_np.evaluation.metrics import CUTOFFS, Measured, checked_cutoffs, measure
+from rsgan_np.interface.checks import trial_scores
 from rsgan_np.interface.recommender import Progress, Recommender
 
 CHECKS = 4, 20  # the fewest and the most validations in a run, spread evenly over its epochs
@@ -27,6 +28,10 @@ class Watched(Progress):
 
 
 Watcher = Callable[[Watched], None]
+
+
+def watched(now: Progress, model: Recommender) -> Watched:
+    return Watched(now.stage, now.epoch, now.epochs, now.values, now.whole, model=model)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +91,7 @@ def left_out(trained: Recommender, data: Dataset, split: Split) -> dict[str, Spa
 def train_and_check(
     model: Recommender, data: Dataset, split: Split, cutoffs: tuple[int, ...], watch: Watcher
 ) -> tuple[list[dict[str, float]], dict[int, Measured]]:
-    """Train for all epochs. Return each one's values, and the validation of those checked."""
+    """Train for all epochs. Return each one's values, and the checks of those that may be kept."""
     users, history, checks = users_of(split.validation), [], {}
     if len(users) > CHECKED_USERS:
         users = np.sort(np.random.default_rng(0).choice(users, CHECKED_USERS, replace=False))
@@ -96,13 +101,18 @@ def train_and_check(
         epoch, values = progress.epoch, dict(progress.values)
         if progress.stage == "train":
             if epoch % math.ceil(progress.epochs / count) == 0 or epoch == progress.epochs:
-                checks[epoch] = measure(model, split.validation, split.train, users, cutoffs)
+                check = measure(model, split.validation, split.train, users, cutoffs)
+                if progress.whole:
+                    checks[epoch] = check
                 if len(users):
-                    values["validation_ndcg@10"] = checks[epoch].overall["ndcg@10"]
+                    values["validation_ndcg@10"] = check.overall["ndcg@10"]
             history.append({"epoch": epoch, **values})
-        watch(Watched(progress.stage, epoch, progress.epochs, values, model=model))
+            latest_scores = trial_scores(model)
+        watch(replace(watched(progress, model), values=values))
+    if history and not np.array_equal(latest_scores, trial_scores(model)):
+        checks = {}  # `learn` did more after its last epoch, and a stop would skip that
     last = int(history[-1]["epoch"]) if history else 1
-    if last not in checks:  # the model stopped early by itself, or has no stage "train"
+    if last not in checks:
         checks[last] = measure(model, split.validation, split.train, users, cutoffs)
     return history, checks
 
@@ -120,12 +130,16 @@ def epoch_to_keep(checks: dict[int, Measured]) -> int:
 def train_until(
     model: Recommender, data: Dataset, epoch: int, watch: Watcher = lambda progress: None
 ) -> Recommender:
-    """A copy of `model`, trained from scratch on all of `data`, and stopped after `epoch`."""
+    """A copy of `model`, trained from scratch on all of `data`, and stopped after `epoch`.
+
+    If the model is not whole by then, it goes on until it is.
+    """
     model = model.fresh()
     for progress in model.train(data):
         stage = f"refit: {progress.stage}"
-        watch(Watched(stage, progress.epoch, progress.epochs, progress.values, model=model))
-        if progress.stage == "train" and progress.epoch == epoch < progress.epochs:
+        watch(replace(watched(progress, model), stage=stage))
+        may_stop = progress.stage == "train" and progress.whole
+        if may_stop and epoch <= progress.epoch < progress.epochs:
             break
     return model
 

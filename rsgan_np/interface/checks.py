@@ -102,3 +102,9 @@ def checked_scores(scores: Any, shape: tuple[int, int], model: str) -> Array:
     if np.isnan(scores.max(initial=0)):
         raise InputError(f"{model}.scores gave NaN")
     return scores
+
+
+def trial_scores(model: Any) -> Array:
+    """The scores of a few users, from the first to the last."""
+    users = np.linspace(0, model.data.m - 1, 3).astype(np.int32)
+    return checked_scores(model.scores(users), (3, model.data.n), type(model).__name__)

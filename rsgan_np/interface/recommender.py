@@ -24,12 +24,17 @@ LONGEST_FILLED = 100_000  # `top_items` fills a list out past the number of item
 
 @dataclass(frozen=True)
 class Progress:
-    """One finished epoch. The model can score only after an epoch of the stage "train"."""
+    """One finished epoch. The model can score only after an epoch of the stage "train".
+
+    It is not `whole` while some of its weights are still untrained, or some of its data unused.
+    Such a model can be measured, but training may not stop there.
+    """
 
     stage: str
     epoch: int  # counted from 1
     epochs: int
     values: dict[str, float] = field(default_factory=dict)  # losses and the like
+    whole: bool = True
 
 
 class Vectors(NamedTuple):
@@ -45,6 +50,7 @@ class Recommender(ABC):
 
     # Training makes these.
     fitted = False
+    unfinished = False  # whether the latest epoch left the model less than whole
     data: Dataset
     params: Params  # the weights
     idle: Array  # the users who have no training pair
@@ -90,7 +96,10 @@ class Recommender(ABC):
         return self
 
     def train(self, data: Dataset) -> Iterator[Progress]:
-        """Train one epoch at a time, so that the caller can watch, validate or stop."""
+        """Train one epoch at a time, so that the caller can watch, validate or stop.
+
+        A caller who stops must do so after an epoch that is `whole`, or the model will not answer.
+        """
         data = checks.checked_dataset(data)
         settings = self.requested.resolved(data)
         self.forget()
@@ -106,11 +115,11 @@ class Recommender(ABC):
                     self.learned = tuple(sorted(vars(self).keys() - before - {"learned"}))
                     if progress.stage == "train":
                         self.after_epoch()
-                    self.fitted = progress.stage == "train"
+                    self.fitted, self.unfinished = progress.stage == "train", not progress.whole
                     yield progress
                 if not self.fitted:
                     self.after_epoch()
-                self.fitted = True
+                self.fitted, self.unfinished = True, False
 
         return steps()
 
@@ -130,7 +139,7 @@ class Recommender(ABC):
 
     def forget(self) -> None:
         """Become untrained again."""
-        self.fitted = False  # first, in case this is interrupted too
+        self.fitted = self.unfinished = False  # first, in case this is interrupted too
         for name in self.learned:
             vars(self).pop(name, None)
         self.learned, self.held_out, self.settings = (), {}, self.requested
@@ -143,10 +152,20 @@ class Recommender(ABC):
         model.forget()
         return deepcopy(model)
 
-    def require_fitted(self) -> None:
+    def require_scores(self) -> None:
+        """An error unless the model can be measured, as it can in the middle of training."""
         if not self.fitted:
             raise InputError(
                 f"this {type(self).__name__} is not trained: call fit, and let it finish"
+            )
+
+    def require_fitted(self) -> None:
+        """An error unless the model is whole, and so may answer questions and be saved."""
+        self.require_scores()
+        if self.unfinished:
+            raise InputError(
+                f"this {type(self).__name__} is only partly trained. Stop only after an epoch "
+                "whose progress.whole is true, or fit a shorter run, as with fresh(epochs=10)"
             )
 
     # Questions
@@ -199,7 +218,7 @@ class Recommender(ABC):
 
         This serves evaluation, so whole numbers in `users` are rows, and it returns columns.
         """
-        self.require_fitted()
+        self.require_scores()
         m, n = self.data.m, self.data.n
         users, k = checks.checked_rows(users, self.data), whole(k, "k", 1, max(n, LONGEST_FILLED))
         width = min(k, n)

@@ -75,17 +75,19 @@ class RSGAN(FactorModel):
 
         draws = G.draws(draw_rng)
         z, _ = next(draws)
+        vote_epoch = math.ceil(FIT_AFTER * s.epochs) if held.nnz else 0
         for epoch in range(1, s.epochs + 1):
             # Both move at once, each against the other as the last epoch left them.
             turns = partial(d_turn, epoch, z), partial(g_turn, epoch, D.P.copy(), D.Q.copy())
             d_loss, (z, values) = backend.side_by_side(turns, R.nnz)
-            if held.nnz and epoch == math.ceil(FIT_AFTER * s.epochs):
+            if epoch == vote_epoch:
                 fit_vote(G, self.make_community(early, G.S), D.P, D.Q, held)
                 G.meet(self.make_community(data, G.S))
                 D.R = data.likes
                 draws = G.draws(draw_rng)
                 z, _ = next(draws)
-            yield Progress("train", epoch, s.epochs, {"d_loss": d_loss, **values})
+            whole = epoch > vote_epoch or epoch == s.epochs  # the held-back likes are in use
+            yield Progress("train", epoch, s.epochs, {"d_loss": d_loss, **values}, whole)
 
     def prepare(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
         """Find the seeded friends, pretrain the generator on them, and give it its candidates."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rsgan_np.arrays import Array, Params
+from rsgan_np.arrays import Params
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.interface.checks import checked_dataset, checked_scores, in_our_format
+from rsgan_np.interface.checks import checked_dataset, in_our_format, trial_scores
 from rsgan_np.interface.recommender import FactorModel, Recommender
 from rsgan_np.model.generator import Generator
 from rsgan_np.model.rsgan import RSGAN
@@ -68,9 +68,3 @@ def require_sound_generator(G: Generator, m: int, n: int) -> None:
         users = G.friends.dtype == np.int32 and G.friends.min() >= -1 and G.friends.max() < m
         unused = np.array_equal(G.friends < 0, G.prior == -np.inf)
         require(users and unused, "the candidates are not users")
-
-
-def trial_scores(model: Recommender) -> Array:
-    """The scores of a few users, from the first to the last."""
-    users = np.linspace(0, model.data.m - 1, 3).astype(np.int32)
-    return checked_scores(model.scores(users), (3, model.data.n), type(model).__name__)

@@ -17,19 +17,13 @@ from rsgan_np.arrays import Params
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError
 from rsgan_np.files import atomic
-from rsgan_np.interface.checks import require_model
+from rsgan_np.interface.checks import require_model, trial_scores
 from rsgan_np.interface.recommender import Recommender
 from rsgan_np.model.generator import Generator
 from rsgan_np.registry import CLASSES
 from rsgan_np.serving import format1
 from rsgan_np.serving.packing import MissingClass, Packer, class_name, find_class
-from rsgan_np.serving.soundness import (
-    require,
-    require_numbers,
-    require_sound,
-    sound_data,
-    trial_scores,
-)
+from rsgan_np.serving.soundness import require, require_numbers, require_sound, sound_data
 
 FORMAT = 2
 FILE_NAME = "model.npz"
@@ -103,7 +97,7 @@ def file_at(path: str | Path) -> Path:
 def describe(model: Recommender, packer: Packer) -> Header:
     """The header. The arrays that it refers to are left in `packer`."""
     names = {kind: name for name, kind in CLASSES.items()}
-    apart = "requested", "settings", "data", "fitted"
+    apart = "requested", "settings", "data", "fitted", "unfinished"
     return {
         "format": FORMAT,
         "model": names.get(type(model)) or class_name(type(model)),
@@ -156,7 +150,7 @@ def restore(header: Header, arrays: Params, kind: type[Recommender] | None) -> R
         packer.shared |= {"settings": model.settings, "data": model.data}
         vars(model).update(packer.unpack_all(header["attributes"]))
     model.requested = replace(model.settings, **dict.fromkeys(derived))
-    model.fitted = True
+    model.fitted, model.unfinished = True, False
     require_sound(model)
     return model
 

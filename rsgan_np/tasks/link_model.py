@@ -86,7 +86,7 @@ class LinkModel(Recommender):
 
     def top_items(self, users: Any, k: int, mask: Sparse) -> Array:
         """For evaluation. Friendships are held out whole, so a follower is never the answer."""
-        self.require_fitted()
+        self.require_scores()
         mask = in_our_format(mask, "mask", (self.data.m, self.data.m))
         return super().top_items(users, k, undirected(mask + identity(self.data.m)))
 
