@@ -315,3 +315,29 @@ def test_scores_that_a_kernel_could_not_rank_are_refused(scores, message):
     model.scores = lambda users: scores
     with pytest.raises(InputError, match=f"Together.scores gave {message}"):
         model.recommend("a")
+
+
+@pytest.mark.parametrize("name", [*MODELS, "links/rsgan", "ratings/rsgan"])
+def test_no_setting_can_be_assigned(name):
+    model = build_model(name)
+    for setting, value in vars(model.settings).items():
+        with pytest.raises(InputError, match=rf"model\.fresh\({setting}="):
+            setattr(model, setting, value)
+    for holder in "settings", "requested", "preset":
+        with pytest.raises(InputError, match="fresh"):
+            setattr(model, holder, replace(model.settings, seed=5))
+    assert model.requested == model.settings == build_model(name).settings
+
+
+def test_a_variant_may_keep_attributes_that_are_named_like_settings(tmp_path):
+    class Keeps(RSGAN):
+        def find_seeds(self, data, rng):
+            self.seeds = super().find_seeds(data, rng)
+            return self.seeds
+
+    save(Keeps(epochs=2).fit(TASTES, LINKS), tmp_path)
+    model = load(tmp_path)
+    assert (model.seeds != model.generator.S).nnz == 0
+    with pytest.raises(InputError, match=r"fresh\(epochs=3\)"):
+        model.epochs = 3
+    assert [*model.fresh(epochs=3).train(model.data)][-1].epoch == 3

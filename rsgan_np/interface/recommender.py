@@ -1,11 +1,12 @@
 """The interface that RSGAN and every baseline share, so that evaluation is written once."""
 
+import sys
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy, deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -66,6 +67,21 @@ class Recommender(ABC):
     def requested(self) -> Any:
         """The settings as they were given, with None where a rule is to decide."""
         return self.Settings()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Refuse to assign a setting, since training would not see the new value.
+
+        The model's own methods may use any name: a variant may well keep its `seeds`.
+        """
+        names = [option.name for option in fields(self.Settings)]
+        if name in (*names, "settings", "requested", "preset"):
+            if sys._getframe(1).f_locals.get("self") is not self:
+                example = f"{name}={value!r:.40}" if name in names else "seed=1"
+                raise InputError(
+                    f"{name} cannot be assigned: a model keeps the settings that it was built "
+                    f"with. Build another, or take a changed copy: model = model.fresh({example})"
+                )
+        super().__setattr__(name, value)
 
     @abstractmethod
     def learn(self, data: Dataset, rng: np.random.Generator) -> Iterable[Progress] | None:
@@ -148,7 +164,7 @@ class Recommender(ABC):
         """An untrained copy, with these settings changed."""
         model = copy(self)
         given = vars(self.requested) | changes
-        model.requested = self.Settings.checked(type(self).__name__, given)
+        vars(model)["requested"] = self.Settings.checked(type(self).__name__, given)
         model.forget()
         return deepcopy(model)
 

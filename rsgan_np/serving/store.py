@@ -141,7 +141,7 @@ def restore(header: Header, arrays: Params, kind: type[Recommender] | None) -> R
         if header["model"] in CLASSES:
             raise NewerFile(f"it has the setting {min(news)!r}")
         raise ValueError(f"{type(model).__name__} has no setting {min(news)!r}")
-    model.settings = model.Settings(**values).resolved(model.data)
+    vars(model)["settings"] = model.Settings(**values).resolved(model.data)
     if header["format"] == 1:
         derived = format1.derived(model.settings, model.data)
         format1.read_weights(model, header, arrays)
@@ -149,7 +149,7 @@ def restore(header: Header, arrays: Params, kind: type[Recommender] | None) -> R
         derived = header["derived"]
         packer.shared |= {"settings": model.settings, "data": model.data}
         vars(model).update(packer.unpack_all(header["attributes"]))
-    model.requested = replace(model.settings, **dict.fromkeys(derived))
+    vars(model)["requested"] = replace(model.settings, **dict.fromkeys(derived))
     model.fitted, model.unfinished = True, False
     require_sound(model)
     return model
