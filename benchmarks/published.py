@@ -22,7 +22,6 @@ from rsgan_np.experiments.tables import NOTHING, cell, heading
 from rsgan_np.experiments.trials import FOLDS, RowFolds
 from rsgan_np.serving import runs
 
-SEED = 2027  # the defaults were chosen with seed 0
 USUAL_MODELS = FRIENDLESS + VOTERS
 
 GITHUB = "https://raw.githubusercontent.com"
@@ -140,9 +139,9 @@ def load_split(name: str) -> Dataset:
 
 def experiment_of(name: str, out: Path) -> Experiment:
     if name in FILES:
-        return Experiment(load_split(name), out / name, SEED, all_epochs=True)
+        return Experiment(load_split(name), out / name, reproduce.SEED, all_epochs=True)
     data = replace(load_dataset("lastfm"), name=name)  # so no value tuned for `lastfm` applies
-    return Experiment(data, out / name, SEED, all_epochs=True, task=RowFolds())
+    return Experiment(data, out / name, reproduce.SEED, all_epochs=True, task=RowFolds())
 
 
 def beside_published(

@@ -20,6 +20,7 @@ from rsgan_np.formats import visible
 from rsgan_np.serving import runs
 
 TOY_FOLDS = 2
+SEED = 2027  # not 0, whose split the models' defaults were tuned on
 
 
 def add_study_flags(parser: argparse.ArgumentParser, default: str = "all") -> None:
@@ -39,7 +40,8 @@ def parse(argv: list[str]) -> argparse.Namespace:
     parser = cli.Parser("reproduce", __doc__, usage="%(prog)s [DATASET] [options]")
     add_study_flags(parser)
     add = parser.add_argument
-    add("--seed", type=int, default=0, metavar="N", help="of the split and the models (default: 0)")
+    text = f"of the split and the models (default: {SEED})"
+    add("--seed", type=int, default=SEED, metavar="N", help=text)
     add(
         "--tune", type=int, default=0, metavar="N", help="first give each model N validation trials"
     )

@@ -320,3 +320,9 @@ def test_share_of_the_way():
     low, high, between = (folds_of([[score]]) for score in (0.2, 0.3, 0.225))
     assert share_of_way(low, high, between, "x") == pytest.approx(0.25)
     assert share_of_way(high, low, between, "x") is None
+
+
+def test_the_default_seed_is_that_of_the_published_figures_and_not_that_of_tuning(tmp_path):
+    run(tmp_path, "--studies new-users --models popular --folds 1")
+    script = (Path(__file__).parents[1] / "benchmarks" / "results.sh").read_text()
+    assert f"--seed {numbers(tmp_path)['seed']} " in script
