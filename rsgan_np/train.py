@@ -18,9 +18,8 @@ from rsgan_np.data import splits
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.data_flags import add_data_flags, load_data
 from rsgan_np.errors import InputError
-from rsgan_np.evaluation.links import Links
+from rsgan_np.evaluation.entrants import TASKS
 from rsgan_np.evaluation.protocol import Result, Watcher, train_until
-from rsgan_np.evaluation.ratings import Ratings
 from rsgan_np.evaluation.task import Task
 from rsgan_np.formats import visible
 from rsgan_np.interface.recommender import Progress, Recommender
@@ -28,8 +27,6 @@ from rsgan_np.model.settings import PRESETS
 from rsgan_np.registry import build_model
 from rsgan_np.serving import runs
 from rsgan_np.serving.painter import Painter
-
-TASKS = {"items": Task, "links": Links, "ratings": Ratings}
 
 
 def parse(argv: list[str]) -> tuple[argparse.Namespace, Recommender]:

@@ -320,9 +320,9 @@ def test_scores_that_a_kernel_could_not_rank_are_refused(scores, message):
 @pytest.mark.parametrize("name", [*MODELS, "links/rsgan", "ratings/rsgan"])
 def test_no_setting_can_be_assigned(name):
     model = build_model(name)
-    for setting, value in vars(model.settings).items():
-        with pytest.raises(InputError, match=rf"model\.fresh\({setting}="):
-            setattr(model, setting, value)
+    for option, value in vars(model.settings).items():
+        with pytest.raises(InputError, match=rf"model\.fresh\({option}="):
+            setattr(model, option, value)
     for holder in "settings", "requested", "preset":
         with pytest.raises(InputError, match="fresh"):
             setattr(model, holder, replace(model.settings, seed=5))

@@ -9,7 +9,19 @@ from math import log, log1p
 import numpy as np
 import pytest
 
-from rsgan_np import BPR, InputError, LinkRSGAN, Links, compare, evaluate, load, save, tune
+from rsgan_np import (
+    BPR,
+    InputError,
+    LinkRSGAN,
+    Links,
+    Split,
+    as_dataset,
+    compare,
+    evaluate,
+    load,
+    save,
+    tune,
+)
 from rsgan_np import recommend as recommend_command
 from rsgan_np import train as train_command
 from rsgan_np.arrays import binary, binary_matrix, pairs_of
@@ -135,10 +147,18 @@ def test_suggestions_are_people_not_yet_followed_with_the_reasons():
     assert [row.user for row in club().suggest_friends(["fay", "eve"], 1)] == ["fay", "eve"]
 
 
-def test_a_follower_is_not_ranked_when_measuring():
-    data = club().data
-    top = club().top_items(["ann"], 3, data.likes)[0]
-    assert top.tolist() == [data.user_index["dan"], data.user_index["fay"], -1]
+def test_a_follower_is_ranked_unless_whole_friendships_were_held_out():
+    """Ann's suggestions are Dan, her follower Eve, and Fay."""
+    model, nothing = club(), 0 * club().data.likes
+    assert [row.friend for row in model.suggest_friends("ann")] == ["dan", "eve", "fay"]
+    for friend, rank in ("eve", 2), ("fay", 3):
+        assert evaluate(model, [("ann", friend)])["mrr@10"] == 1 / rank
+    test = binary_matrix(*([model.data.user_index[x]] for x in ("ann", "fay")), nothing.shape)
+    assert evaluate(model, Split(model.data.likes, nothing, test))["mrr@10"] == 1 / 2
+
+
+def test_evaluate_takes_the_links_of_a_dataset():
+    assert evaluate(club(), as_dataset(LIKES, [("ann", "eve")]))["mrr@10"] == 1 / 2
 
 
 def test_compare_and_tune_take_the_task():

@@ -14,7 +14,7 @@ from rsgan_np import train as train_command
 from rsgan_np.arrays import entries_in, pairs_of
 from rsgan_np.baselines.ratings import RatingFactors, ResidualVote, SoReg
 from rsgan_np.data.toy import toy
-from rsgan_np.evaluation.ratings import errors
+from rsgan_np.evaluation.stars import errors
 from rsgan_np.layers.gradcheck import numeric_gradient, relative_error
 from rsgan_np.tasks import squared
 from rsgan_np.tasks.ratings import RatingSettings

@@ -20,7 +20,7 @@ def timed(rows):
 
 
 def items(parts):
-    return [sorted(part.indices) for part in vars(parts).values()]
+    return [sorted(x.indices) for x in (parts.train, parts.validation, parts.test, parts.other)]
 
 
 @pytest.mark.parametrize("pairs", [1, 5, 17, 1003])

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rsgan_np import InputError, compare, run_protocol, split, tune
+from rsgan_np import InputError, as_dataset, compare, evaluate, run_protocol, split, tune
 from rsgan_np.arrays import binary
 from rsgan_np.baselines.bpr import BPR
 from rsgan_np.baselines.ease import EASE
@@ -112,3 +112,47 @@ def test_another_task_goes_through_tune_and_compare():
 def test_mistakes_are_refused(arguments, message):
     with pytest.raises(InputError, match=message):
         tune("ease", DATA, workers=1, **arguments)
+
+
+def tuned_on(parts, model="ease"):
+    return tune(model, DATA, parts, space={"penalty": [5, 500]}, workers=1)
+
+
+def test_compare_tests_on_the_split_that_was_tuned_on():
+    parts = split(DATA, fold=2, seed=7)
+    found = tuned_on(parts)
+    expected = run_protocol(EASE(**found.settings), DATA, parts, refit=True).test["ndcg@10"]
+    for models in (
+        {"ease": found},
+        found,
+        ["popular", found],
+        {"ease": found.model.fresh(seed=1)},
+        tuned_on(None, {"ease": found}),
+    ):
+        table = compare(models, toy(), workers=1)  # the data is loaded afresh
+        assert table.values("ease", "ndcg@10").tolist() == [[expected]]
+    assert found.split is parts
+
+
+def test_pairs_that_chose_the_settings_are_refused_as_test():
+    found, other = tuned_on(SPLIT), split(DATA, fold=1)
+    seen = (SPLIT.train + SPLIT.validation).multiply(other.test).nnz
+    for attempt in (
+        lambda: compare(found, DATA, other),
+        lambda: compare(["popular", found.model], DATA, folds=5),
+        lambda: compare({"a": found, "b": tuned_on(other)}, DATA),
+        lambda: run_protocol(found.model.fresh(), DATA, other),
+        lambda: run_protocol(tuned_on(other, found).model, DATA, other),
+        lambda: evaluate(found.model.fresh().fit(other.training_data(DATA)), other),
+    ):
+        with pytest.raises(InputError, match=f"tuned on {seen:,} of this split's"):
+            attempt()
+
+
+def test_tuned_settings_are_refused_on_reordered_data_and_allowed_on_other_data():
+    found = tuned_on(SPLIT)
+    pairs = [(DATA.user_ids[u], DATA.item_ids[i]) for u, i in np.transpose(DATA.likes.nonzero())]
+    with pytest.raises(InputError, match="tuned on"):
+        compare(found, as_dataset(pairs[::-1]))
+    unrelated = toy(seed=1)  # its ids are the same, and so are some pairs, by chance
+    assert compare(found, unrelated, folds=2, workers=1).values("ease", "ndcg@10").shape == (2, 1)

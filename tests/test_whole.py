@@ -35,13 +35,15 @@ def write_drifting_likes(folder):
     """Old likes follow ten taste groups. Later ones are copied from three friends."""
     rng, m = np.random.default_rng(0), 400
     old = [user % 10 * 100 + rng.choice(100, 13, replace=False) for user in range(m)]
-    likes, links = ["user,item,time"], ["user,friend"]
+    friends = [(user + 1 + rng.choice(m - 1, 3, replace=False)) % m for user in range(m)]
+    likes = ["user,item,time"]
     for user in range(m):
-        friends = (user + 1 + rng.choice(m - 1, 3, replace=False)) % m
-        theirs = np.setdiff1d([old[friend] for friend in friends], old[user])
-        for start, items in (16 * 10**8, old[user]), (17 * 10**8, rng.choice(theirs, 6, False)):
-            likes += [f"u{user},i{item},{start + rng.integers(10**6)}" for item in items]
-        links += [f"u{user},u{friend}" for friend in friends]
+        likes += [f"{user},{item},{16 * 10**8 + rng.integers(10**6)}" for item in old[user]]
+    for user in range(m):
+        theirs = np.setdiff1d([old[friend] for friend in friends[user]], old[user])
+        copied = rng.choice(theirs, 6, replace=False)
+        likes += [f"{user},{item},{17 * 10**8 + rng.integers(10**6)}" for item in copied]
+    links = ["user,friend", *(f"{user},{friend}" for user in range(m) for friend in friends[user])]
     (folder / "likes.csv").write_text("\n".join(likes))
     (folder / "links.csv").write_text("\n".join(links))
     return [f"--ratings={folder / 'likes.csv'}", f"--friends={folder / 'links.csv'}"]

@@ -21,7 +21,7 @@ def dataset_of(data: Any, need_likes: bool = True) -> Dataset:
     return dataset
 
 
-def _read(pairs: Any, name: str, **options: Any) -> Dataset:
+def read_apart(pairs: Any, name: str, **options: Any) -> Dataset:
     """`as_dataset`, with errors that call the pairs `name`."""
     try:
         return pairs if isinstance(pairs, Dataset) else as_dataset(pairs, **options)
@@ -48,7 +48,7 @@ def own_pairs(data: Dataset, pairs: Any, name: str) -> Sparse:
     """`pairs`, liked or not, as a matrix (m, n). Pairs given by id must be among the data's."""
     if issparse(pairs):
         return checked_matrix(pairs, name, (data.m, data.n))
-    theirs = _read(pairs, name, values="none")
+    theirs = read_apart(pairs, name, values="none")
     users, items = located(data, theirs, theirs.known)
     inside = (users >= 0) & (items < data.n)
     matrix = binary_matrix(users[inside], items[inside], (data.m, data.n))
@@ -67,7 +67,7 @@ def new_likes(data: Dataset, pairs: Any, name: str) -> Sparse:
     """
     if issparse(pairs):
         return checked_matrix(pairs, name, (data.m, data.n))
-    theirs = _read(pairs, name, need_likes=data.stars is None)
+    theirs = read_apart(pairs, name, need_likes=data.stars is None)
     for sentence in theirs.left_out if theirs is not pairs and data.stars is None else ():
         warnings.warn(sentence, stacklevel=4)
     likes = theirs.likes

@@ -37,17 +37,22 @@ class Split:
 
     `other` holds pairs that are not likes, and that a model must not see either: a low rating
     in the test file, or one made after the training period.
+
+    `split` also notes the task and the size of the data. A split that was made by hand has
+    neither, and is judged by its pairs alone.
     """
 
     train: Sparse
     validation: Sparse
     test: Sparse
     other: Sparse | None = None
+    task: str | None = None  # "items", "links" or "ratings"
+    data_size: int | None = None  # the number of pairs that were there to divide
 
     def __post_init__(self) -> None:
         shape = getattr(self.train, "shape", None)
-        for name, part in vars(self).items():
-            if part is not None or name != "other":
+        for name in "train", "validation", "test", "other":
+            if (part := getattr(self, name)) is not None or name != "other":
                 object.__setattr__(self, name, checked_matrix(part, name, shape))
         for a, b in ("train", "validation"), ("train", "test"), ("validation", "test"):
             if both := getattr(self, a).multiply(getattr(self, b)).nnz:
@@ -101,6 +106,7 @@ def split(
     test: Any = None,
     validation: Any = None,
     seed: int = 0,
+    task: Any = None,
 ) -> Split:
     """Split the likes of `data`, a Dataset or anything that `as_dataset` takes.
 
@@ -110,7 +116,14 @@ def split(
     - "time": the latest `test_share` of all likes is test.
     - "last": each user's `last` latest likes are test.
     - "given": `test` and `validation` list the pairs, or `data` was read with them.
+
+    With `task=Ratings()` it splits all the ratings instead, and with `task=Links()` the links.
     """
+    if task is not None:
+        if isinstance(task, type) or not hasattr(task, "divide"):
+            raise InputError(f"task must be an instance such as Links() or Ratings(), not {task!r}")
+        sizes = {"fold": fold, "test_share": test_share, "last": last}
+        return task.divide(data, by, **sizes, test=test, validation=validation, seed=seed)
     data = dataset_of(data)
     if by is None:
         by = "given" if data.given or test is not None or validation is not None else "random"
@@ -124,12 +137,14 @@ def split(
         raise InputError(f"{arg(unused[0])} is for a {way!r} split, and this is a {by!r} split")
     check_fold(fold, test_share, seed)
     if by == "random":
-        return split_pairs(data.likes, fold, test_share, seed)
-    if by == "time":
-        return split_by_time(data, test_share)
-    if by == "last":
-        return split_last(data, whole(last, "last"), seed)
-    return split_as_given(data, test, validation, seed)
+        parts = split_pairs(data.likes, fold, test_share, seed)
+    elif by == "time":
+        parts = split_by_time(data, test_share)
+    elif by == "last":
+        parts = split_last(data, whole(last, "last"), seed)
+    else:
+        parts = split_as_given(data, test, validation, seed)
+    return replace(parts, task="items", data_size=data.likes.nnz)
 
 
 def split_by_time(data: Dataset, test_share: float) -> Split:

@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 
 from rsgan_np.data.dataset import Dataset, unknown
-from rsgan_np.data.matching import dataset_of
 from rsgan_np.data.splits import Split
 from rsgan_np.errors import InputError, whole
-from rsgan_np.evaluation.entrants import label_of, labelled
+from rsgan_np.evaluation.entrants import label_of, prepared, tuning_split
+from rsgan_np.evaluation.fairness import require_suitable, require_unseen
 from rsgan_np.evaluation.intervals import Interval, over_folds, over_users, student
 from rsgan_np.evaluation.runs import Run, run_all
 from rsgan_np.evaluation.tables import latex_table, markdown_table, text_table
-from rsgan_np.evaluation.task import Task, checked_task
+from rsgan_np.evaluation.task import Task
 from rsgan_np.formats import visible, write_csv
 
 FOLDS = 5
@@ -177,16 +177,21 @@ def compare(
     `models` lists names, classes and models, or is a dict of label -> any of these. `baseline`
     is the one that differences are taken from: by default, the first.
 
-    Without `splits`, there are `folds` random folds (5 by default), unless `data` came with its
-    own test pairs. `seeds` is a count or a list; without it each model keeps its own seed.
+    Without `splits`, there are `folds` random folds (5 by default), unless a model was tuned on
+    a split or `data` came with its own test pairs. `seeds` is a count or a list; without it each
+    model keeps its own seed. `task` defaults to that of the models.
     """
-    task = checked_task(task).measuring(metrics)
-    data = task.view(dataset_of(data, task.need_likes))
-    models = labelled(models, data, task)
+    models, data, task = prepared(models, data, task)
+    task = task.measuring(metrics)
     baseline = next(iter(models)) if baseline is None else label_of(baseline)
     if baseline not in models:
         raise unknown("model", baseline, list(models))
+    if splits is None and folds is None:
+        splits = tuning_split(models, data)
     splits, changes = splits_for(data, splits, folds, task), seed_changes(seeds)
+    for split, model in product(splits, models.values()):  # now, and not after hours of runs
+        require_suitable(split, task.kind.TASK, data)
+        require_unseen(split.test, model, data)
 
     # Every model's first run comes early, so that one which cannot run is soon found.
     places = list(product(range(len(splits)), range(len(changes)), models))

@@ -11,8 +11,12 @@ from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.matching import new_likes, own_pairs
 from rsgan_np.data.splits import Split
 from rsgan_np.errors import InputError, whole
+from rsgan_np.evaluation.fairness import require_task, require_unseen
+from rsgan_np.evaluation.stars import evaluate_ratings
 from rsgan_np.interface.checks import is_one, numbers_of
 from rsgan_np.interface.recommender import Recommender
+from rsgan_np.tasks.link_model import LinkModel, undirected
+from rsgan_np.tasks.rating_model import RatingModel
 
 CUTOFFS = (10, 20)
 METRICS = ("precision", "recall", "ndcg", "hit_rate", "mrr", "novelty", "coverage")
@@ -88,6 +92,11 @@ def measure(
     return Measured(users, by_user, overall)
 
 
+def split_mask(model: Recommender, seen: Sparse) -> Sparse:
+    """What cannot be a split's answer. It holds out whole friendships, so no follower can."""
+    return undirected(seen) if isinstance(model, LinkModel) else seen
+
+
 def evaluate(
     model: Recommender,
     truth: Any = None,
@@ -105,12 +114,26 @@ def evaluate(
 
     `among` narrows the users: it is a list of ids, or a boolean (m,). With no user to average
     over, the result is {}. With `per_user`, it has a column "user" and one for each metric.
+
+    A link model ranks users against true links. A rating model gives its errors on true ratings.
     """
     if not isinstance(model, Recommender) or not model.fitted:
         raise InputError("evaluate needs a trained model: one from fit, load, or a result's .model")
     if isinstance(mask, int):
         raise InputError(f"the third argument is a mask; for a cut-off, write k={mask}")
     cutoffs = checked_cutoffs(k)
+    if truth is None:
+        truth = own_test_pairs(model)
+        require_unseen(truth, model, model.data)
+    elif isinstance(truth, Split):
+        require_task(truth, model.TASK)
+        require_unseen(own_pairs(model.data, truth.test, "truth"), model, model.data)
+    if isinstance(model, RatingModel):
+        if mask is not None or cutoffs != CUTOFFS:
+            raise InputError("a rating model is measured by its errors: leave out mask and k")
+        chosen = None if among is None else chosen_users(model.data, among)
+        ratings = truth.test if isinstance(truth, Split) else truth
+        return evaluate_ratings(model, ratings, chosen, per_user)
     truth, mask = checked_pairs(model, truth, mask)
     users = np.flatnonzero((row_sizes(truth) > 0) & chosen_users(model.data, among))
     measured = measure(model, truth, mask, users, cutoffs)
@@ -124,18 +147,22 @@ def checked_cutoffs(k: Any) -> tuple[int, ...]:
     return tuple(dict.fromkeys(whole(each, "k") for each in listed or [k]))
 
 
+def own_test_pairs(model: Recommender) -> Sparse:
+    if "test" not in model.held_out or model.held_out["test"].nnz == 0:
+        raise InputError(
+            "no test pairs were held out of this model's training. Give evaluate pairs that "
+            "the model has not seen; a run's own figures are in its metrics.json"
+        )
+    return model.held_out["test"]
+
+
 def checked_pairs(model: Recommender, truth: Any, mask: Any) -> tuple[Sparse, Sparse]:
     """`evaluate`'s truth and mask as matrices, unless they would give a meaningless figure."""
-    data, held_out = model.data, model.held_out
-    if truth is None:
-        if "test" not in held_out or held_out["test"].nnz == 0:
-            raise InputError(
-                "no test pairs were held out of this model's training. Give evaluate likes that "
-                "the model has not seen; a run's own figures are in its metrics.json"
-            )
-        truth = held_out["test"]
-    if isinstance(truth, Split):
+    data, held_out, is_split = model.data, model.held_out, isinstance(truth, Split)
+    if is_split:
         truth, mask = truth.test, truth.train + truth.validation if mask is None else mask
+    elif isinstance(truth, Dataset):
+        truth = model.task_data(truth)
     truth = new_likes(data, truth, "truth")
 
     def shared_with(pairs: Sparse) -> int:
@@ -149,8 +176,10 @@ def checked_pairs(model: Recommender, truth: Any, mask: Any) -> tuple[Sparse, Sp
     if mask is None:
         validation = held_out.get("validation")
         apart = validation is not None and not shared_with(validation)
-        return truth, data.likes + validation if apart else data.likes
+        mask = data.likes + validation if apart else data.likes
     mask = own_pairs(data, mask, "mask")
+    if is_split or sum(map(shared_with, held_out.values())) == truth.nnz:
+        mask = split_mask(model, mask)
     if masked := shared_with(mask):
         raise InputError(
             f"{masked:,} of the {truth.nnz:,} pairs in truth are also in mask, so no list could "

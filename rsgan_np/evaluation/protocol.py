@@ -12,14 +12,17 @@ from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.matching import dataset_of
 from rsgan_np.data.splits import Split
 from rsgan_np.errors import InputError
+from rsgan_np.evaluation.fairness import require_suitable, require_unseen
 from rsgan_np.evaluation.intervals import student
-from rsgan_np.evaluation.metrics import CUTOFFS, Measured, checked_cutoffs, measure
+from rsgan_np.evaluation.metrics import CUTOFFS, Measured, checked_cutoffs, measure, split_mask
+from rsgan_np.evaluation.stars import errors
 from rsgan_np.interface.checks import trial_scores
 from rsgan_np.interface.recommender import Progress, Recommender
 
 CHECKS = 4, 20  # the fewest and the most validations in a run, spread evenly over its epochs
 CHECKED_SCORES = 10**8  # between those, there are as many as this many scores pay for
 CHECKED_USERS = 2000  # where more have a validation pair, the checks rank one sample of them
+RATINGS_CHECK_EVERY = 10  # epochs, for the learning curve of a rating model
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,8 +61,12 @@ def run_protocol(
     """Train a copy of `model` on one split of `data`, and measure it. The copy is in the result."""
     if not (isinstance(model, Recommender) and isinstance(split, Split)):
         raise InputError("run_protocol takes a model such as RSGAN(), the data, and split(data)")
-    start, data, cutoffs = time.perf_counter(), dataset_of(data), checked_cutoffs(k)
-    trained = model.fresh()
+    data = model.task_data(dataset_of(data, need_likes=model.TASK != "ratings"))
+    require_suitable(split, model.TASK, data)
+    require_unseen(split.test, model, data)
+    if model.TASK == "ratings":
+        return run_ratings(model, data, split, refit, watch)
+    start, cutoffs, trained = time.perf_counter(), checked_cutoffs(k), model.fresh()
     history, checks = train_and_check(trained, data, split, cutoffs, watch)
     epoch = epoch_to_keep(checks)
     if epoch < max(checks) or (refit and split.validation.nnz):
@@ -69,13 +76,34 @@ def run_protocol(
 
     validation, everyone = checks[epoch], users_of(split.validation)
     if split.test.nnz == 0 and not refit and len(validation.users) < len(everyone):
-        validation = measure(trained, split.validation, split.train, everyone, cutoffs)
-    seen = split.train + split.validation
+        mask = split_mask(model, split.train)
+        validation = measure(trained, split.validation, mask, everyone, cutoffs)
+    seen = split_mask(model, split.train + split.validation)
     test = measure(trained, split.test, seen, users_of(split.test), cutoffs)
-    trained.held_out = left_out(trained, data, split)
+    trained.note_held_out(left_out(trained, data, split), data)
     return Result(
         trained, epoch, history, validation.overall, test.overall, seconds, test.users, test.by_user
     )
+
+
+def run_ratings(
+    model: Recommender, data: Dataset, split: Split, refit: bool, watch: Watcher
+) -> Result:
+    """The last epoch is always kept: the penalties hold the model back, not an early stop."""
+    start, trained, history = time.perf_counter(), model.fresh(), []
+    for progress in trained.train(split.training_data(data)):
+        values = dict(progress.values)
+        if progress.stage == "train":
+            if progress.epoch % RATINGS_CHECK_EVERY == 0 and split.validation.nnz:
+                values["validation_rmse"] = errors(trained, data, split.validation)["rmse"]
+            history.append({"epoch": progress.epoch, **values})
+        watch(replace(watched(progress, trained), values=values))
+    validation = errors(trained, data, split.validation)
+    if refit and split.validation.nnz:
+        trained = train_until(model, split.training_data(data, refit), len(history), watch)
+    seconds, test = time.perf_counter() - start, errors(trained, data, split.test)
+    trained.note_held_out(left_out(trained, data, split), data)
+    return Result(trained, len(history), history, validation, test, seconds, np.zeros(0, int), {})
 
 
 def left_out(trained: Recommender, data: Dataset, split: Split) -> dict[str, Sparse]:
@@ -96,12 +124,12 @@ def train_and_check(
     if len(users) > CHECKED_USERS:
         users = np.sort(np.random.default_rng(0).choice(users, CHECKED_USERS, replace=False))
     count = int(np.clip(CHECKED_SCORES // max(len(users) * data.n, 1), *CHECKS))
-    cutoffs = tuple(sorted({10, *cutoffs}))
+    cutoffs, mask = tuple(sorted({10, *cutoffs})), split_mask(model, split.train)
     for progress in model.train(split.training_data(data)):
         epoch, values = progress.epoch, dict(progress.values)
         if progress.stage == "train":
             if epoch % math.ceil(progress.epochs / count) == 0 or epoch == progress.epochs:
-                check = measure(model, split.validation, split.train, users, cutoffs)
+                check = measure(model, split.validation, mask, users, cutoffs)
                 if progress.whole:
                     checks[epoch] = check
                 if len(users):
@@ -113,7 +141,7 @@ def train_and_check(
         checks = {}  # `learn` did more after its last epoch, and a stop would skip that
     last = int(history[-1]["epoch"]) if history else 1
     if last not in checks:
-        checks[last] = measure(model, split.validation, split.train, users, cutoffs)
+        checks[last] = measure(model, split.validation, mask, users, cutoffs)
     return history, checks
 
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from copy import copy
-from typing import Self
+from dataclasses import replace
+from typing import Any, Self
 
 from rsgan_np.data.dataset import Dataset, unknown
+from rsgan_np.data.matching import dataset_of
 from rsgan_np.data.splits import Split, split
 from rsgan_np.errors import InputError
 from rsgan_np.evaluation.metrics import METRICS
@@ -22,7 +24,7 @@ class Task:
     by: str | None = None
 
     prefix = ""  # of its models' names in the registry
-    kind: type = Recommender  # what its models must be
+    kind: Any = Recommender  # what its models must be
     need_likes = True  # whether input with no likes is an error
     # What `train` prints: these metrics, beside those of this model, and this word for the pairs.
     columns = tuple(f"{name}@{k}" for k in (10, 20) for name in ("precision", "recall", "ndcg"))
@@ -40,14 +42,17 @@ class Task:
 
     def view(self, data: Dataset) -> Dataset:
         """The data with the pairs to be predicted as its likes. A view's view is the same."""
-        return data
+        return self.kind.task_data(data)
 
     def split(self, data: Dataset, fold: int, seed: int) -> Split:
         """One fold, or the split that came with the data."""
-        data = self.view(data)
-        return split(
-            data, self.by, fold=fold, test_share=self.test_share, last=self.last, seed=seed
-        )
+        sizes = {"fold": fold, "test_share": self.test_share, "last": self.last}
+        return self.divide(data, self.by, **sizes, seed=seed)
+
+    def divide(self, data: Any, by: str | None, **options: Any) -> Split:
+        """What `split(data, by, ..., task=self)` returns."""
+        data = self.view(dataset_of(data, self.need_likes))
+        return replace(split(data, by, **options), task=self.kind.TASK)
 
     def run(
         self,
@@ -62,10 +67,10 @@ class Task:
         return run_protocol(self.checked(model), self.view(data), split, refit, watch, k=cutoffs)
 
     def checked(self, model: Recommender) -> Recommender:
-        if not isinstance(model, self.kind):
+        if not isinstance(model, self.kind) or model.TASK != self.kind.TASK:
             raise InputError(
-                f"{type(model).__name__} is not for this task, whose models are: "
-                f"{', '.join(self.names)}"
+                f"{type(model).__name__} is not for this task, which predicts {self.kind.TASK} "
+                f"and whose models are: {', '.join(self.names)}"
             )
         return model
 
@@ -83,12 +88,6 @@ class Task:
             if name not in measured:
                 raise unknown("metric", name, list(measured))
         return {name: measured[name] for name in self.metrics}
-
-
-def checked_task(task: Task | None) -> Task:
-    if task is not None and not isinstance(task, Task):
-        raise InputError(f"task must be an instance such as Links() or Ratings(), not {task!r}")
-    return task or Task()
 
 
 def cutoff_of(metric: str) -> int:

@@ -11,13 +11,13 @@ import numpy as np
 
 from rsgan_np.arrays import binary_matrix
 from rsgan_np.data.dataset import unknown
-from rsgan_np.data.matching import dataset_of
 from rsgan_np.data.splits import Split
 from rsgan_np.errors import InputError, whole
-from rsgan_np.evaluation.entrants import Tuning, labelled
+from rsgan_np.evaluation.entrants import Tuning, prepared, tuning_split
+from rsgan_np.evaluation.fairness import TunedOn, require_suitable
 from rsgan_np.evaluation.runs import Run, run_all
 from rsgan_np.evaluation.spaces import Space, default_space
-from rsgan_np.evaluation.task import Task, checked_task
+from rsgan_np.evaluation.task import Task
 from rsgan_np.interface.checks import is_one
 from rsgan_np.interface.recommender import Recommender
 
@@ -42,15 +42,19 @@ def tune(
     One model gives a `Tuning`. Several, listed as for `compare`, give a dict of label -> Tuning.
     `space` maps settings to lists of values, or labels to such spaces. `search` is "random",
     drawn with `seed`, or "grid". The split defaults to `split(data)`; its test pairs play no part.
+    A result's model remembers the split, and may be tested only on pairs that tuning did not see.
     """
-    task = checked_task(task).measuring(metric)
-    data = task.view(dataset_of(data, task.need_likes))
-    named, split = labelled(models, data, task), task.split(data, 0, 0) if split is None else split
+    named, data, task = prepared(models, data, task)
+    task = task.measuring(metric)
+    if split is None:
+        split = tuning_split(named, data) or task.split(data, 0, 0)
     if not isinstance(split, Split) or split.validation.nnz == 0:
         raise InputError("tune needs a split with validation pairs, as split(data) gives")
+    require_suitable(split, task.kind.TASK, data)
     if search not in ("random", "grid"):
         raise InputError(f"search must be 'random' or 'grid', not {search!r}")
     budget, seed = whole(budget, "budget", 1, 100_000), whole(seed, "seed", 0)
+    tuned_on = TunedOn(split, split.training_data(data, refit=True))
     split, training = untested(split), split.training_data(data)
 
     tries: list[tuple[str, Changes]] = []
@@ -72,7 +76,7 @@ def tune(
     results = {}
     for label, model in named.items():
         trials = [(c, outcomes[index]) for index, (name, c) in enumerate(tries) if name == label]
-        results[label] = best_of(label, model, trials, task)
+        results[label] = best_of(label, model, trials, task, tuned_on)
     return results.popitem()[1] if is_one(models) else results
 
 
@@ -132,7 +136,7 @@ def draws(space: Space, budget: int, seed: int, first: list[Changes]) -> list[Ch
 
 
 def best_of(
-    label: str, model: Recommender, trials: list[tuple[Changes, Any]], task: Task
+    label: str, model: Recommender, trials: list[tuple[Changes, Any]], task: Task, tuned_on: TunedOn
 ) -> Tuning:
     """A trial that fails, as one with too high a rate may, is listed last. Ties go to the first."""
     metric, sign = task.metrics[0], 1 if task.lower_is_better else -1
@@ -148,4 +152,6 @@ def best_of(
         rows = [row | {"error": None} for row in rows]
         rows += [changes | {metric: None, "error": str(error)} for changes, error in errors]
     settings, score = scored[0]
-    return Tuning(label, model.fresh(**settings), settings, score, rows)
+    best = model.fresh(**settings)
+    best.tuned_on += (tuned_on,)
+    return Tuning(label, best, settings, score, rows, tuned_on.split)

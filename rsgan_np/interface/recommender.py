@@ -46,8 +46,10 @@ class Vectors(NamedTuple):
 class Recommender(ABC):
     """A model supplies `learn`, `scores` and, if it has any of its own, `Settings`."""
 
+    TASK: ClassVar[str] = "items"  # what it predicts: "items", "links" or "ratings"
     Settings: ClassVar[type[BaseSettings]] = BaseSettings
     settings: Any  # `requested`, with its rules worked out for `data`
+    tuned_on: tuple[Any, ...] = ()  # what `tune` saw, each time that it chose the settings
 
     # Training makes these.
     fitted = False
@@ -74,13 +76,13 @@ class Recommender(ABC):
         The model's own methods may use any name: a variant may well keep its `seeds`.
         """
         names = [option.name for option in fields(self.Settings)]
-        if name in (*names, "settings", "requested", "preset"):
-            if sys._getframe(1).f_locals.get("self") is not self:
-                example = f"{name}={value!r:.40}" if name in names else "seed=1"
-                raise InputError(
-                    f"{name} cannot be assigned: a model keeps the settings that it was built "
-                    f"with. Build another, or take a changed copy: model = model.fresh({example})"
-                )
+        is_setting = name in (*names, "settings", "requested", "preset")
+        if is_setting and sys._getframe(1).f_locals.get("self") is not self:
+            example = f"{name}={value!r:.40}" if name in names else "seed=1"
+            raise InputError(
+                f"{name} cannot be assigned: a model keeps the settings that it was built with. "
+                f"Build another, or take a changed copy, as in model = model.fresh({example})"
+            )
         super().__setattr__(name, value)
 
     @abstractmethod
@@ -93,30 +95,40 @@ class Recommender(ABC):
 
     # Training
 
+    @staticmethod
+    def task_data(data: Dataset) -> Dataset:
+        """The data with the pairs that this kind of model predicts as its likes."""
+        return data
+
     def fit(self, likes: Any, links: Any = None, **options: Any) -> Self:
         """Train for all epochs on a Dataset, or on what `as_dataset` makes of these arguments."""
         data = as_dataset(likes, links, **options)
         left_out = [] if isinstance(likes, Dataset) else [*data.left_out]
+        data = training = self.task_data(data)
         held_out = {}
         if (test := data.given.get("test")) is not None:
             left_out.append(f"left out the {test.nnz:,} test pairs")
             liked = binary(test.multiply(data.likes))
-            data, held_out = data.without(test), {"test": liked, "other": binary(test - liked)}
+            training, held_out = data.without(test), {"test": liked, "other": binary(test - liked)}
         for sentence in left_out:
             warnings.warn(sentence, stacklevel=2)
-        epochs = self.train(data)
+        epochs = self.train(training)
         with self._whole_or_nothing():
             for _ in epochs:
                 pass
-        self.held_out = held_out
+        self.note_held_out(held_out, data)
         return self
+
+    def note_held_out(self, parts: dict[str, Sparse], data: Dataset) -> None:
+        """Remember the pairs of `data` that training was not given."""
+        self.held_out = parts
 
     def train(self, data: Dataset) -> Iterator[Progress]:
         """Train one epoch at a time, so that the caller can watch, validate or stop.
 
         A caller who stops must do so after an epoch that is `whole`, or the model will not answer.
         """
-        data = checks.checked_dataset(data)
+        data = checks.checked_dataset(self.task_data(data))
         settings = self.requested.resolved(data)
         self.forget()
         before = set(vars(self))

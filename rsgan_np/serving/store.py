@@ -97,7 +97,7 @@ def file_at(path: str | Path) -> Path:
 def describe(model: Recommender, packer: Packer) -> Header:
     """The header. The arrays that it refers to are left in `packer`."""
     names = {kind: name for name, kind in CLASSES.items()}
-    apart = "requested", "settings", "data", "fitted", "unfinished"
+    apart = "requested", "settings", "data", "fitted", "unfinished", "tuned_on"
     return {
         "format": FORMAT,
         "model": names.get(type(model)) or class_name(type(model)),

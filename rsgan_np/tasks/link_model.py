@@ -75,6 +75,8 @@ class Suggestion(NamedTuple):
 class LinkModel(Recommender):
     """A model whose items are the users. It is fitted like any other, and learns from LinkData."""
 
+    TASK = "links"
+    task_data = staticmethod(users_as_items)
     item_likes: Sparse  # (m, n), with `item_names`: kept for the reasons
     item_names: list[str]
 
@@ -85,10 +87,10 @@ class LinkModel(Recommender):
         return epochs
 
     def top_items(self, users: Any, k: int, mask: Sparse) -> Array:
-        """For evaluation. Friendships are held out whole, so a follower is never the answer."""
+        """For evaluation. No user is in their own list."""
         self.require_scores()
         mask = in_our_format(mask, "mask", (self.data.m, self.data.m))
-        return super().top_items(users, k, undirected(mask + identity(self.data.m)))
+        return super().top_items(users, k, binary(mask + identity(self.data.m)))
 
     def suggest_friends(self, users: Any, k: int = 10) -> list[Suggestion]:
         """For one user's id, or for several, the k best people whom they do not yet follow."""

@@ -1,6 +1,5 @@
 """What every model of ratings shares: `predict`, and the friends' vote on the residuals."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, Self
@@ -12,7 +11,7 @@ from rsgan_np.arrays import Array, Sparse, batches, binary_matrix, pairs_of, val
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.reader import read_pairs
 from rsgan_np.interface.checks import checked_dataset
-from rsgan_np.interface.recommender import Progress, Recommender
+from rsgan_np.interface.recommender import Recommender
 from rsgan_np.tasks.stars import centre_and_spread
 
 BLOCK = 4096  # pairs whose votes are counted at once
@@ -45,7 +44,10 @@ class RatingModel(Recommender):
     For a vote it also needs `friends`, and the setting `damping`.
     """
 
+    TASK = "ratings"
+    task_data = staticmethod(rated)
     friends: Sparse  # (m, m): the weights w_uv
+    held_out_stars: Sparse | None = None  # (m, n): the ratings of the pairs in `held_out`
 
     @property
     def stars(self) -> Sparse:
@@ -56,8 +58,11 @@ class RatingModel(Recommender):
     def fit(self, likes: Any, links: Any = None, **options: Any) -> Self:
         return super().fit(likes, links, **{"need_likes": False} | options)
 
-    def train(self, data: Dataset) -> Iterator[Progress]:
-        return super().train(rated(data))
+    def note_held_out(self, parts: dict[str, Sparse], data: Dataset) -> None:
+        super().note_held_out(parts, data)
+        if parts:
+            self.held_out_stars = data.without(self.data.likes).stars
+            self.learned += ("held_out_stars",)
 
     def after_epoch(self) -> None:
         """Users with no rating keep their vectors: the penalty has made them average."""
