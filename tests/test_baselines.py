@@ -66,7 +66,7 @@ def test_clearly_beats_popularity(name):
 def test_scores_are_repeatable_and_need_only_what_is_saved(name, data):
     model, twin, users = brief(name).fit(data), brief(name), np.int32([7, 2])
     again = brief(name).fit(data)
-    twin.settings, twin.data, twin.params = again.settings, data, deepcopy(again.params)
+    vars(twin).update(settings=again.settings, data=data, params=deepcopy(again.params))
     twin.idle = again.idle
     assert all(type(value) is np.ndarray for value in model.params.values())
     scores = model.scores(users)
