@@ -13,13 +13,10 @@ from rsgan_np.errors import InputError
     [
         ([1, 2, 3, 4, 5], None, [4, 5], [1, 2]),
         ([0.5, 2, 2.5, 3.5, 4, 5], None, [4, 5], [0.5, 2]),
-        ([0.5, 1.5, 2, 2.5, 3] + [4] * 21, None, [3] + [4] * 21, [0.5, 1.5]),
-        ([1, 4, 5, 7, 8, 10], None, [8, 10], [1, 4]),
         ([0, 0, 1], None, [1], [0, 0]),
         ([0, 1, 4, 5], None, [4, 5], [1]),
         ([1, 1, 1], None, [1, 1, 1], []),
-        ([1, 1, 1, 1, 2], None, [1, 1, 1, 1, 2], []),
-        ([0, 1, 30, 500], None, [1, 30, 500], []),
+        ([0, 1, 300, 500], None, [1, 300, 500], []),
         ([1, 99, 100, 500], 100, [100, 500], [1, 99]),
         ([1, 2, 3, 4, 5], 5, [5], [1, 2]),
         ([1, 2, 3, 4, 5], 2, [2, 3, 4, 5], [1]),
@@ -31,6 +28,26 @@ def test_like_rule(values, min_rating, likes, dislikes):
     assert [values[k] for k in data.likes.indices] == likes
     assert [values[k] for k in data.dislikes.indices] == dislikes
     assert data.known.nnz == len(values)
+
+
+@pytest.mark.parametrize(
+    ("values", "answer", "likes", "dislikes"),
+    [
+        ([0.5, 1.5, 2, 2.5, 3] + [4] * 21, {"max_rating": 4}, [3] + [4] * 21, [0.5, 1.5]),
+        ([1, 4, 5, 7, 8, 10], {"max_rating": 10}, [8, 10], [1, 4]),
+        ([1, 4, 5, 7, 8, 10], {"values": "stars"}, [8, 10], [1, 4]),
+        ([1, 1, 1, 1, 2], {"values": "counts"}, [1, 1, 1, 1, 2], []),
+        ([1, 30, 500], {"values": "counts"}, [1, 30, 500], []),
+        ([1, 2, 4, 5, 999, 999], {"unrated": 999}, [4, 5], [1, 2]),
+    ],
+)
+def test_values_of_no_plain_kind_ask(values, answer, likes, dislikes):
+    rows = [("u", k, value) for k, value in enumerate(values)]
+    with pytest.raises(InputError, match="Answer with"):
+        as_dataset(rows)
+    data = as_dataset(rows, **answer)
+    assert [values[k] for k in data.likes.indices] == likes
+    assert [values[k] for k in data.dislikes.indices] == dislikes
 
 
 @pytest.mark.parametrize("sparse", [csr_array, csc_matrix, coo_array, lil_array])
@@ -81,7 +98,7 @@ def test_ids_in_a_float_array_stay_whole():
         ({"a": ["x"]}, None, r"all \(id, id\)"),
         (np.array([[3, 0, 5], [4, 2, 1]]), None, "Wrap a dense matrix"),
         ([[1, 0, 1], [0, 1, 1]], None, "Wrap a dense matrix"),
-        (coo_array(([1], ([0], [0])), (10**9, 2)), None, "the limit is 20,000,000"),
+        (coo_array(([1], ([0], [0])), (10**9, 2)), None, "the limit is 10,000,000"),
         (np.eye(4), None, "Wrap a dense matrix"),
         (np.eye(3), None, "Wrap a dense matrix"),
         ("ratings.csv", None, "read_dataset"),

@@ -163,8 +163,9 @@ def test_lastfm_with_a_cut():
 
 
 def read_unpacked(name, files, folder):
+    top = 4 if name == "filmtrust" else None  # nothing in its file says so
     with ZipFile(download.find(catalogue.ARCHIVES[name][0])) as archive:
-        return read_dataset(*(archive.extract(file, folder) for file in files))
+        return read_dataset(*(archive.extract(file, folder) for file in files), max_rating=top)
 
 
 @pytest.mark.parametrize(

@@ -265,3 +265,13 @@ def test_skipgram_steps_down_the_gradient_that_the_lesson_derives(either):
     either.skipgram(Z, C, np.array([[0, 1]], np.int32), np.array([[[2], [3]]], np.int32), 1, 0.1)
     np.testing.assert_allclose(Z[0], expected[0], atol=1e-6)
     np.testing.assert_allclose(C[1:3], expected[1], atol=1e-6)
+
+
+@pytest.mark.parametrize("size, width, kinds", [(0, 1, 1), (1, 2, 1), (500, 1, 2**63), (500, 3, 4)])
+def test_rows_are_numbered_as_they_first_occur(either, size, width, kinds):
+    rows = np.random.default_rng(size).integers(kinds, size=(size, width), dtype=np.uint64)
+    seen = {}
+    right = [seen.setdefault(row.tobytes(), len(seen)) for row in rows]
+    firsts, numbers = either.number_rows(rows)
+    assert numbers.tolist() == right
+    assert firsts.tolist() == [right.index(number) for number in range(len(seen))]

@@ -76,8 +76,6 @@ def test_as_the_clean_file(read, how, header):
         "userID,artistID,weight",
         "Customer number,Movie seen,Rating (1-5)",
         "person,thing,like",
-        "Nutzer,Artikel,Bewertung",
-        "用户,电影,评分",
         "Exported on 1 May, by Di\nuser,item,rating",
         "Users, items, ratings\nuser_id,item_id,user_rating",
         "sep=,\nuser,item,stars",
@@ -85,6 +83,14 @@ def test_as_the_clean_file(read, how, header):
 )
 def test_a_header_is_never_a_user(read, top):
     assert content(read(f"{top}\n{RATINGS}")) == content(read(RATINGS))
+
+
+@pytest.mark.parametrize("top", ["Nutzer,Artikel,Bewertung", "用户,电影,评分", "Ware,Kunde,Note"])
+def test_unfamiliar_headings_may_be_in_any_order_so_they_ask(read, top):
+    with pytest.raises(InputError, match="header=True"):
+        read(f"{top}\n{RATINGS}")
+    for answer in {"header": True}, {"columns": top}:
+        assert content(read(f"{top}\n{RATINGS}", **answer)) == content(read(RATINGS))
 
 
 @pytest.mark.parametrize(

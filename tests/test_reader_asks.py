@@ -2,8 +2,11 @@
 
 import argparse
 import random
+import re
 import shlex
+from collections import Counter
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -38,6 +41,8 @@ def outcome(line, data):
     [
         ("adjacency.txt", "0:1,2,3 1:4,5 2:1,5,6,7,8 3:2,9"),
         ("avg.csv", "ann:y"),
+        ("blank_heading.csv", "ann:x,y bob:x,z cat:y"),
+        ("blank_rating.csv", "ann:x bob:x cat:y dan:y"),
         ("cat_first.csv", "ann:Dune bob:SOS"),
         ("count_rating.csv", "ann:y"),
         ("email.csv", EMAILS.format("A-1", "B-2") + " cat@example.org:A-1"),
@@ -62,28 +67,39 @@ def test_loads_with_no_flag(load, line, right):
     assert outcome(line, load(line)) == written(right)
 
 
+ROLES = "--columns USER,ITEM,RATING,TIME"
+# The answer to a question, where the question offers a pattern.
+PATTERNS = {
+    r"--max-rating \d+": "--max-rating TOP",
+    r"--columns \d.*": ROLES,
+    "--friend-columns req.*": "--friend-columns USER,FRIEND,TRUST,TIME",
+    "--name-columns .*": "--name-columns ITEM,NAME",
+}
+
+
 @pytest.mark.parametrize(
     ("line", "cause", "answer", "right"),
     [
-        ("total.csv", "line 5: this 10", "--max-rating 5", "ann:x bob:x"),
-        ("typo10.csv", "line 5: this 10", "--max-rating 5", "ann:x bob:x cat:y"),
-        ("typo55.csv", "line 4: this 55", "--max-rating 5", "ann:x bob:x"),
+        ("total.csv", "line 5: .* this 10", "--max-rating 5", "ann:x bob:x"),
+        ("typo10.csv", "line 5: .* this 10", "--max-rating 5", "ann:x bob:x cat:y"),
+        ("typo55.csv", "line 4: .* this 55", "--max-rating 5", "ann:x bob:x"),
         ("no5.csv", "highest value is 4", "--max-rating 5", "ann:x"),
-        ("weights.csv", "are stars", "--values none", "a:x,y b:x,z"),
+        ("weights.csv", "highest value is 1", "--values none", "a:x,y b:x,z"),
         ("price.csv", "'price'", "--columns customer,product,-", "ann:x,y bob:x,z cat:y"),
         ("rank.csv", "'rank'", "--columns user,item,-", "ann:x,y,z bob:y,z,w"),
-        (
-            "priced.inter",
-            "price",
-            "--columns user_id:token,item_id:token,-,timestamp:float",
-            "1:1,2 2:1,3",
-        ),
+        ("priced.inter", "price", "--columns user_id:token,item_id:token,-", "1:1,2 2:1,3"),
         ("tagged_day.dat", "'day'", "--columns userID,artistID,-", "1:5,6 2:5"),
         ("ciao5.txt", "which columns", "--columns 1,2,4", "1:2 2:3"),
         ("checkins.txt", "which columns", "--columns 1,5,-,2", "0:901 1:901,902"),
         ("ts_then_rating.csv", "which columns", "--columns 1,2,4,3", "ann:y"),
-        ("german.csv", "line 1: 'Nutzer'", "--header", "ann:Heat bob:Alien cat:Heat"),
-        ("pandas_index_nonames.csv", "highest value is 9", "--max-rating 10", "4:7"),
+        ("german.csv", "'Nutzer' a header", "--header", "ann:Heat bob:Alien cat:Heat"),
+        ("pandas_index_nonames.csv", "up to this 9", "--max-rating 10", "4:7"),
+        (
+            "minus_one_unrated.csv",
+            "line 3: -1",
+            "--unrated -1",
+            "ann:s1,s3 bob:s4 cat:s1,s4 dan:s4",
+        ),
         (
             "adjacency_even.txt",
             "which columns",
@@ -111,7 +127,7 @@ def test_loads_with_no_flag(load, line, right):
         (
             f"{FRIENDS} f_id.csv",
             "which columns",
-            "--friend-columns requester_id,addressee_id,-",
+            "--friend-columns requester_id,addressee_id",
             "ann:bob bob:cat",
         ),
         (
@@ -127,7 +143,8 @@ def test_asks_and_the_answer_settles_it(load, line, cause, answer, right):
         load(line)
     rows, answers = str(error.value).split("\nIt begins:\n")[1].split("\nAnswer with:\n")
     last_cell = (CASES / line.split()[-1]).read_text().splitlines()[1].replace(",", " ").split()[-1]
-    assert answer in [line.split("  ")[1] for line in answers.splitlines()] and last_cell in rows
+    offered = next((shown for x, shown in PATTERNS.items() if re.fullmatch(x, answer)), answer)
+    assert offered in [line.split("  ")[1] for line in answers.splitlines()] and last_cell in rows
     assert outcome(line, load(f"{line} {answer}")) == written(right)
 
 
@@ -143,7 +160,7 @@ def test_asks_and_the_answer_settles_it(load, line, cause, answer, right):
         (f"{NAMES} names_idonly.csv", "has one column"),
         ("base.csv --columns user,film", "--columns has 'film'"),
         ("base.csv --columns 0,1", "number from 1"),
-        ("base.csv --values stars", "has no stars"),
+        ("base.csv --values stars", "has no ratings"),
         ("base.csv --undirected", "--undirected goes with --friends"),
         ("base.csv toy", "not both"),
     ],
@@ -168,37 +185,40 @@ SCALES = [
     [1],
     [0, 1],
     [1, 1, 1, 2, 3],
-    [1, 1, 2, 7, 300],
+    [1, 1, 2, 7, 150, 300],
     [0.25, 0.7, 1],
 ]
 STRAYS = [0, 0.3, 1, 2, 4, 4.5, 5, 6, 10, 11, 55, -1, 1700000000, "", "yes", "2024-01-02", "4,5"]
 
 
 @pytest.mark.parametrize("top", ["", "user,item,rating\n", "user,item,weight\n"])
-@pytest.mark.parametrize("scale", SCALES, ids=str)
-def test_no_single_row_changes_how_the_others_are_read(read, top, scale):
-    rng, compared = random.Random(f"{top}{scale}"), 0
+def test_no_single_row_changes_how_the_others_are_read(read, top):
+    """Of all files that differ in one row, those that load agree on the other rows."""
+    rng, compared = random.Random(top), Counter()
 
     def likes(values):
         rows = (f"u{k % 3},i{k},{value}\n" for k, value in enumerate(values))
-        return {item for _, item in pairs(read(top + "".join(rows)))}
+        try:
+            return {item for _, item in pairs(read(top + "".join(rows)))}
+        except InputError:
+            return None
 
-    for size in 2, 3, 4, 6, 10, 20, 21, 40, 60, 130:
+    for scale, size in product(SCALES, [2, 3, 4, 5, 10, 21, 130]):
         values = rng.choices(scale, k=size)
-        with suppress(InputError):
-            before = likes(values)
-            for stray in rng.sample(STRAYS, 4) + scale[-1:]:
-                k = rng.choice([0, size, rng.randrange(size), values.index(max(values))])
-                with suppress(InputError):
-                    assert likes([*values[:k], stray, *values[k + 1 :]]) ^ before <= {f"i{k}"}
-                    compared += 1
-    assert compared or "rating" not in top or max(scale) > 10
+        k = rng.choice([0, size, rng.randrange(size), values.index(max(values))])
+        files = [[*values[:k], stray, *values[k + 1 :]] for stray in STRAYS]
+        loaded = [each - {f"i{k}"} for each in map(likes, [values, *files]) if each is not None]
+        assert all(each == loaded[0] for each in loaded), (values, k)
+        compared[str(scale)] += len(loaded) > 1
+    plain = [[1, 2, 3, 4, 5], [0.5, 1, 2, 3, 3.5, 4], [1], [0, 1]]
+    plain.append([0, 2, 5, 7, 8, 10] if "rating" in top else [1, 1, 2, 7, 150, 300])
+    assert all(compared[str(scale)] for scale in plain), compared
 
 
 def test_a_few_strays_are_asked_about_too():
     stars = [1, 2, 3, 4, 5] * 10
     for values in stars + [10, 10], stars + [55, 44, 33], [1, 2, 3, 4] * 100 + [5, 5]:
-        with pytest.raises(InputError, match="very few values"):
+        with pytest.raises(InputError, match=f"row {values.index(max(values))}: the"):
             as_dataset([("u", k, value) for k, value in enumerate(values)])
 
 
@@ -208,8 +228,8 @@ def test_damaged_files_give_a_dataset_or_an_input_error(read):
     pieces = [*(bytes([byte]) for byte in b',;\t \n\r"#%|:-.019e\xff\0'), b"", b"user", b"1e999"]
     options = [{}, {}, {"min_rating": 2}, {"values": "none"}, {"need_likes": False}]
     options += [{"columns": text} for text in ("lists", "grid", "2,1", "1,2,3,4")]
-    options += [{"header": True}, {"header": False}, {"max_rating": 3}]
-    for _ in range(1000):
+    options += [{"header": True}, {"header": False}, {"max_rating": 3}, {"unrated": "0,x"}]
+    for _ in range(1500):
         text = rng.choice(files)
         for _ in range(rng.randrange(5)):
             at = rng.randrange(len(text) + 1)

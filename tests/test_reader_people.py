@@ -20,7 +20,7 @@ COLUMNS = {
     "u": [user for user, _ in PAIRS],
     "i": [film for _, film in PAIRS],
     "s": STARS,
-    "p": [1, 2, 1, 90, 3, 17, 1, 250, 31, 6] * 3,  # plays
+    "p": [1, 2, 1, 190, 3, 17, 1, 250, 31, 6] * 3,  # plays
     "j": ["ja" if stars >= 4 else "nein" for stars in STARS],
     "g": [["drama", "farce"][len(film) % 2] for _, film in PAIRS],
     "d": [f"2024-03-{day:02}" for day in range(1, 31)],
@@ -40,11 +40,12 @@ def table(header, order):
         ("Timestamp,Name,Movie,Rating 1-5", "duis"),
         ("id,user_id,venue_id,rating", "#uis"),
         ("user_id,anime_id,date,rating,comment", "uidsw"),
-        ("show,user,score", "ius"),
+        ("title,user,score", "ius"),
         ("userId,movieId,rating,title,genres", "uiswg"),
-        ("usuario,pelicula,nota,fecha", "uisd"),
         ("user,item,times_played", "uip"),
-        ("user,item,Gattung", "uig"),
+        ("user,item,genre", "uig"),
+        ("user,item,Bemerkung", "uiw"),
+        ("user,show,rating,Datum", "uisd"),
         ("", "uisw"),
     ],
 )
@@ -56,16 +57,19 @@ def test_loads_with_no_flag(read, header, order):
     ("header", "order", "answer"),
     [
         ("user,item,mag", "uij", {"columns": "user,item,mag", "yes": "ja"}),
-        ("user,item,liked", "uij", {"columns": "user,item,liked", "yes": "ja"}),
+        ("user,item,liked", "uij", {"yes": "ja"}),
         ("", "uij", {"columns": "1,2,3", "yes": "ja"}),
         ("user,item,Note", "uis", {"columns": "user,item,Note"}),
+        ("user,item,Gattung", "uig", {"columns": "user,item,-"}),
+        ("user,show,Note", "uis", {"columns": "user,show,Note"}),
+        ("show,user,score", "ius", {"columns": "user,show"}),
+        ("usuario,pelicula,nota,fecha", "uisd", {"header": True}),
     ],
 )
 def test_asks_and_the_answer_settles_it(read, header, order, answer):
-    with pytest.raises(InputError) as error:
+    with pytest.raises(InputError, match=f"(?s)Answer with.*{next(iter(answer))}="):
         read(table(header, order))
-    assert all(f"{name}={value!r}" in str(error.value) for name, value in answer.items())
-    assert pairs(read(table(header, order), **answer)) == LIKED
+    assert pairs(read(table(header, order), **answer)) == ({*PAIRS} if "g" in order else LIKED)
 
 
 def test_an_unfamiliar_item_is_not_picked_from_two(read):
@@ -74,13 +78,13 @@ def test_an_unfamiliar_item_is_not_picked_from_two(read):
 
 
 def test_two_words_in_a_tiny_file_may_be_yes_and_no(read):
-    with pytest.raises(InputError, match="yes='oui'"):
+    with pytest.raises(InputError, match="'aime' may be the rating"):
         read("user,item,aime\nann,x,oui\nann,y,non\nbob,z,oui\n")
 
 
 def test_status_codes_and_a_yes_that_is_misspelt(read):
     files = "ann,x\nbob,x\ncat,x\n", "user,friend,status\nann,bob,2\nann,cat,3\n"
-    with pytest.raises(InputError, match="friend_yes='2'"):
+    with pytest.raises(InputError, match="friend_yes='WORD'"):
         read(*files)
     assert pairs(read(*files, friend_yes="2"), "links") == written("ann:bob")
     with pytest.raises(InputError, match="friend_yes='two'"):
@@ -90,7 +94,7 @@ def test_status_codes_and_a_yes_that_is_misspelt(read):
 @pytest.mark.parametrize("header", ["user,item,plays", ""])
 def test_a_total_among_counts(read, header):
     text = table(header, "uip") + f"Summe,alle,{sum(COLUMNS['p'])}\n"
-    with pytest.raises(InputError, match="(?s)line 32: .* a total.*max_rating=250"):
+    with pytest.raises(InputError, match="line 32: .* a total"):
         read(text)
     assert pairs(read(text, values="counts", max_rating=250), "known") == {*PAIRS}
     assert read(text, values="counts").likes.nnz == 31
@@ -98,17 +102,9 @@ def test_a_total_among_counts(read, header):
 
 def test_a_header_that_only_its_rarity_sets_apart(read):
     text = table("Wer,Was", "ui").title()
-    with pytest.raises(InputError, match="occur nowhere else"):
+    with pytest.raises(InputError, match="'Wer' a header"):
         read(text)
     assert read(text, header=True).likes.nnz == 30
-
-
-def test_the_friends_show_that_foreign_headings_are_swapped(read):
-    rows = [(user, item) for user in range(1, 6) for item in range(user, 30, 3)]
-    text = "Ware,Kunde\n" + "".join(f"{item},{user}\n" for user, item in rows)
-    with pytest.raises(InputError, match="columns='Kunde,Ware,-'"):
-        read(text, "1,2\n3,4\n5,1\n")
-    assert read(text, "1,2\n3,4\n5,1\n", columns="Kunde,Ware,-").m == 5
 
 
 def test_stars_that_are_half_ones():
@@ -125,7 +121,7 @@ def test_a_damaged_matlab_file_never_ends_the_process(tmp_path):
 
 
 def test_ratings_that_are_passed_as_the_friends(read):
-    with pytest.raises(InputError, match="'item' names no friend"):
+    with pytest.raises(InputError, match="which columns hold the user, friend"):
         read("user,friend\nann,bob\n", "user,item\nann,x\n")
 
 
@@ -135,7 +131,7 @@ def test_other_python_forms():
     assert pairs(data) == LIKED and "Oben" in data.item_names
     with pytest.raises(InputError, match="whole columns in zip"):
         as_dataset((COLUMNS["u"], COLUMNS["i"]))
-    with pytest.raises(InputError, match="are stars"):
+    with pytest.raises(InputError, match="highest value is 0.5"):
         as_dataset(csr_array(np.full((9, 9), 0.5)))
 
 

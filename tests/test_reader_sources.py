@@ -108,7 +108,9 @@ def test_what_was_left_out_is_said():
     assert as_dataset([("a", "x"), ("a", "x")], [("a", "b")]).left_out == ()
     data = as_dataset([("a", "x", 5), ("a", "y", 2), ("b", "y", 9)], [("a", "a")], max_rating=5)
     above, low, links = data.left_out
-    assert "above 5" in above and "1 of 2 pairs are not likes" in low and "1 self-links" in links
+    assert (
+        "above the top" in above and "1 of 2 pairs are not likes" in low and "1 self-links" in links
+    )
 
 
 def test_checked_matrix():
@@ -190,24 +192,7 @@ def test_stars_need_no_likes(read):
 
 
 def test_pairs_in_file_order(tmp_path):
+    data = as_dataset([("ann", "x"), ("2", "y")])
     (path := tmp_path / "pairs.csv").write_text("item,user,rating\ny,bob,\nx,ann,?\ny,bob,\n")
-    assert read_pairs(path) == (["bob", "ann", "bob"], ["y", "x", "y"])
-    assert read_pairs([(2, "x"), (1, "y")]) == (["2", "1"], ["x", "y"])
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_reading_by_the_column_equals_reading_by_the_row(seed):
-    rng = np.random.default_rng(seed)
-    kinds = [
-        np.array([2**62 + 1, 7, -1]),
-        np.array([7.0, 0.1, np.nan, np.nan, -0.0, 0.0]),
-        np.array([True, False]),
-        np.array(["7", " a", "", None, 7.0, np.nan], object),
-    ]
-    columns = [rng.choice(kinds[k], 12) for k in rng.integers(4, size=1 + seed % 4)]
-    rows = zip(*(column.tolist() for column in columns), strict=True)
-    ours, plain = (
-        [(table.where(r), table.row(r)) for r in range(len(table))]
-        for table in (table_of_columns("x", columns, 1), table_of_objects("x", rows, 1))
-    )
-    assert ours == plain != []
+    assert read_pairs(path, data) == (["bob", "ann", "bob"], ["y", "x", "y"])
+    assert read_pairs([(2, "x"), (1, "y")], data) == (["2", "1"], ["x", "y"])

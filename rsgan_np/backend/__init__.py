@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING
 
 from .threads import side_by_side, use_each
 
-KERNELS = "embedding", "masking", "sampling", "scoring", "voting"
+KERNELS = "embedding", "masking", "numbering", "sampling", "scoring", "voting"
 _built = all(find_spec(f"{__name__}._{name}") for name in KERNELS)
 NAME = "cython" if _built and os.environ.get("RSGAN_BACKEND") != "numpy" else "numpy"
 
 if TYPE_CHECKING or NAME == "numpy":
     from .embedding import skipgram
     from .masking import gather_items, keep_friends, scatter_items
+    from .numbering import number_rows
     from .sampling import (
         sample_columns,
         sample_friend_items,
@@ -29,6 +30,7 @@ if TYPE_CHECKING or NAME == "numpy":
 else:
     from ._embedding import skipgram
     from ._masking import gather_items, keep_friends, scatter_items
+    from ._numbering import number_rows
     from ._sampling import (
         sample_columns,
         sample_friend_items,
@@ -47,6 +49,7 @@ __all__ = [
     "gather_items",
     "hardest",
     "keep_friends",
+    "number_rows",
     "overlaps",
     "sample_columns",
     "sample_friend_items",

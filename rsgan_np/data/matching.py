@@ -67,7 +67,7 @@ def new_likes(data: Dataset, pairs: Any, name: str) -> Sparse:
     """
     if issparse(pairs):
         return checked_matrix(pairs, name, (data.m, data.n))
-    theirs = read_apart(pairs, name, need_likes=data.stars is None)
+    theirs = read_apart(pairs, name, need_likes=data.stars is None, unrated="none")
     for sentence in theirs.left_out if theirs is not pairs and data.stars is None else ():
         warnings.warn(sentence, stacklevel=4)
     likes = theirs.likes

@@ -37,7 +37,7 @@ def true_ratings(model: RatingModel, truth: Any) -> tuple[Array, Array, Array]:
                 "truth has no star ratings. Give rows of user, item and rating, or say that its "
                 "values are stars with as_dataset(truth, values='stars')"
             )
-        users, items = located(data, theirs, theirs.stars)
+        users, items = located(data, theirs, theirs.need_stars())
         if (users < 0).all() and (items >= data.n).all():
             raise InputError("the model knows no user and no item in truth")
         return users, np.where(items < data.n, items, -1), theirs.stars.data

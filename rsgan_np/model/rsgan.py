@@ -75,7 +75,8 @@ class RSGAN(FactorModel):
 
         draws = G.draws(draw_rng)
         z, _ = next(draws)
-        vote_epoch = math.ceil(FIT_AFTER * s.epochs) if held.nnz else 0
+        # Unless there is only one epoch, D has at least one more with the held-back likes.
+        vote_epoch = min(math.ceil(FIT_AFTER * s.epochs), max(s.epochs - 1, 1)) if held.nnz else 0
         for epoch in range(1, s.epochs + 1):
             # Both move at once, each against the other as the last epoch left them.
             turns = partial(d_turn, epoch, z), partial(g_turn, epoch, D.P.copy(), D.Q.copy())

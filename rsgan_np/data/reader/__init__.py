@@ -146,10 +146,6 @@ def _listed(given: Any) -> list[str]:
 
 
 def _read(table: Table, layout: Layout) -> Pairs:
-    is_array = table.origin == "python" and isinstance(table.rows, np.ndarray)
-    if is_array and table.rows.dtype.kind in "biuf" and table.width > 2 and not layout.columns:
-        question = "are these rows of ids? Wrap a dense matrix in csr_array"
-        raise table.ask(question, {layout.arg("columns", "1,2,3"): "rows of (id, id, value)"})
     pairs = pairs_in(with_header(table, layout), layout)
     if layout.kind is RATINGS and not len(pairs.table.rows):
         raise InputError("; ".join([f"{table.source} has no (user, item) pairs", *pairs.left_out]))

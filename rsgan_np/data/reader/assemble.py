@@ -1,6 +1,7 @@
 """Turn pairs of ids into a `Dataset`: number the ids, merge repeats, and say what happened."""
 
 from collections.abc import Mapping
+from itertools import chain, filterfalse
 
 import numpy as np
 
@@ -95,9 +96,10 @@ def assemble(
 
 def _numbered(columns: list[Column], implied: int) -> tuple[list[str], dict[str, int]]:
     """All ids, and the numbers of those in `columns`. Numerals come by size, and then the rest."""
-    used, ids = set().union(*(column.texts for column in columns)), [*map(str, range(implied))]
-    others = sorted(used.difference(ids))
-    ids += sorted(others, key=lambda text: len(text) if text.isdecimal() else np.inf)
+    ids = [*map(str, range(implied))]
+    used = dict.fromkeys(chain.from_iterable(column.texts for column in columns))
+    others = sorted(used.keys() - ids if ids else used)
+    ids += [*sorted(filter(str.isdecimal, others), key=len), *filterfalse(str.isdecimal, others)]
     return ids, {text: index for index, text in enumerate(ids) if text in used}
 
 

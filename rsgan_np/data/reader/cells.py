@@ -98,7 +98,7 @@ def times(table: Table, k: int) -> Array:
 
 
 def _alike_times(cells: Array, first: str) -> Array:
-    """Read times that are all written as the first is. Most are distinct, so this skips `Column`."""
+    """Read times that are all written as the first is, with no loop over the cells."""
     is_date = re.fullmatch(r"\d{4}-\d\d-\d\d([T ][\d:.]+)?", first)
     if is_date or cells.dtype.kind == "S":
         texts = cells.astype(f"S{len(first) + 1}")

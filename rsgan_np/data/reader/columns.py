@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from rsgan_np.data.reader.cells import DATE, YES, holds
 from rsgan_np.data.reader.headings import FACTS, ID, NAMES, RATINGS, THING, Layout, says
 from rsgan_np.data.reader.table import Table
@@ -97,6 +99,10 @@ def _is_usual(table: Table, layout: Layout, choice: Choice, rest: list[int]) -> 
     whole = len(values) > 2 and all(map(str.isdecimal, others + values))
     large = whole and max(map(float, values)) > (5 if of_items else 1)
     unexplained = not (choice[3] or table.header or layout.expects_values)
+    blanks = sum(row[2:3] == [""] for row in table.top)
+    is_array = table.origin == "python" and np.issubdtype(
+        getattr(table.rows, "dtype", object), np.number
+    )
     return not (
         rest != remarks  # a further column that may matter
         or all(re.match(DATE, cell) for cell in users)
@@ -104,7 +110,8 @@ def _is_usual(table: Table, layout: Layout, choice: Choice, rest: list[int]) -> 
         or (marks and of_items)  # `ann 5` may be a rating
         or says(heading, FACTS if of_items else f"({THING}|blocked(user)?){ID}")
         or (values and {*users, *others, *values} == {"0", "1"})  # a matrix
-        or (unexplained and 0 < 2 * len(values) <= len(table.top))  # only a few rows have a value
+        or (unexplained and 0 < len(values) <= blanks)  # only a few rows have a value
+        or (is_array and table.width > 2)  # a matrix again
         or (unexplained and large and table.origin != "python" and table.one_row_each())  # lists
     )
 
@@ -119,6 +126,8 @@ def _which(table: Table, layout: Layout, question: str = "") -> InputError:
     if layout.kind is not NAMES:
         answers[layout.arg("columns", "lists")] = f"each line is a user and their {each}s"
         answers[layout.arg("columns", "grid")] = f"a wide table, with a column for each {each}"
+    if table.origin == "python" and not table.header:
+        answers["csr_array(...)"] = "Wrap a dense matrix in this, and whole columns in zip"
     return table.ask(question or f"which columns hold the {roles.replace(',', ', ')}?", answers)
 
 

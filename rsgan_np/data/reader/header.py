@@ -3,9 +3,10 @@
 import re
 from dataclasses import replace
 
-from rsgan_np.data.reader.cells import NUMBER
+from rsgan_np.data.reader.cells import NUMBER, holds
 from rsgan_np.data.reader.headings import NAMES, Layout, says
 from rsgan_np.data.reader.table import Table
+from rsgan_np.errors import InputError
 
 Rows = list[list[str]]
 COMMENT = re.compile(r" *[#%]+(\s|$)")
@@ -75,6 +76,10 @@ def _is_data(rows: Rows, layout: Layout) -> bool:
 def _is_header(table: Table, rows: Rows, layout: Layout) -> bool:
     """Whether a row that does not name both ids is a header all the same. If it may be, ask."""
     cells, *below = rows
+    if layout.columns == ["grid"]:  # its headings are items, which may be numbers
+        if layout.named(cells)[0] or not cells[0] or holds(cells[1:]) != "values":
+            return True
+        raise _question(table, cells, layout)
     numbers = [*map(str, range(len(cells)))]
     if below and cells in (numbers, ["", *numbers[:-1]]):  # as pandas heads unnamed columns
         return not (cells[0] and NUMBER.fullmatch(below[0][0]))
@@ -92,7 +97,11 @@ def _is_header(table: Table, rows: Rows, layout: Layout) -> bool:
     if 0 in familiar or says(cells[0], "id") or (unlike and (familiar or layout.kind is NAMES)):
         return True
     if unlike:
-        roles = f"a header, above the {layout.role(0)} and then the {layout.role(1)}"
-        answers = {layout.arg("header", True): roles, layout.arg("header", False): "data"}
-        raise table.ask(f"is the row that begins with {cells[0][:40]!r} a header?", answers)
+        raise _question(table, cells, layout)
     return False
+
+
+def _question(table: Table, cells: list[str], layout: Layout) -> InputError:
+    header = f"a header, above the {layout.role(0)} and then the {layout.role(1)}"
+    answers = {layout.arg("header", True): header, layout.arg("header", False): "data"}
+    return table.ask(f"is the row that begins with {cells[0][:40]!r} a header?", answers)

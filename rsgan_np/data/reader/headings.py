@@ -9,7 +9,7 @@ from rsgan_np.errors import arg
 PERSON = "user|customer|member|person|student|reviewer|viewer"
 THING = "item|movie|film|artist|product|book|song|track|game|business|isbn|asin|sku"
 ID = "s?(id|name|title|number)?"
-STARS = rf"(my|user|review|star|{THING})?(rating|star|score|grade|overall)s?(outof)?(\d+to)?\d*"
+STARS = rf"(my|review|star|{PERSON}|{THING})?(rating|star|score|grade|overall)s?(outof)?(\d+to)?\d*"
 COUNTS = "(n|num|times)?(count|play|listen|click|view|purchase|quantity|qty)(s|e?d)?(count)?"
 VALUE = "weight|value|label|liked?|vote|status"
 # Headings of columns that are no value.

@@ -89,7 +89,7 @@ def _top(values: Array, pairs: Pairs, said: Layout) -> tuple[float, str]:
     def many(above: float, share: float) -> bool:
         return bool(np.sum(values > above) >= max(2, share * len(values)))
 
-    long_enough = len(values) > (3 if stars else 2)  # a shorter run of ones may be low stars
+    long_enough = len(values) > (3 if stars or said.columns else 2)  # fewer ones may be low stars
     if long_enough and not stated and np.isin(values, (0, 1)).all():
         return 1, ""
     if not stars and many(100, 0.1) and np.ptp(values[values > 100]):
@@ -97,13 +97,17 @@ def _top(values: Array, pairs: Pairs, said: Layout) -> tuple[float, str]:
     top, high = stated or (10 if many(5, 1 / 3) else 5), values.max()
     if high > top:
         doubt = f"the values run up to this {high:.10g}. Is it a slip, or what is their scale?"
-        return math.ceil(high) if stars or high <= 10 else NO_TOP, doubt
+        any_scale = not said.need_likes and not stated and many(10, 1 / 3)
+        return math.ceil(high) if stars or high <= 10 else NO_TOP, "" if any_scale else doubt
     if stated or not said.need_likes:  # to predict stars, their top need not be known
         return top, ""
     if np.mean(values > top - 1) <= 0.01 or (long_enough and not many(1, 0)):
-        return top, f"the highest value is {high:.10g}, and too few show a scale out of {top}"
+        return (
+            top,
+            f"the highest value is {high:.10g}, and too few values show that {top} is the top",
+        )
     mostly_low = np.mean(values <= 1) > 0.5 or (len(values) >= 20 and np.mean(values <= 2) > 0.6)
-    if not stars and (top == 10 or mostly_low or (values % 0.5).any()):
+    if not stars and (top == 10 or (mostly_low and long_enough) or (values % 0.5).any()):
         return top, f"nothing says that the values, which run up to {high:.10g}, are stars"
     return top, ""
 

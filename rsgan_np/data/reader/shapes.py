@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -21,9 +22,12 @@ def are_lists(table: Table) -> bool:
 
 def from_lists(table: Table) -> Table:
     """Pair each row's first cell with each of its others."""
-    pairs = [(r, cell) for r, row in enumerate(table.rows) for cell in row[1:] if table.text(cell)]
-    rows = [(table.rows[r][0], cell) for r, cell in pairs]
-    return replace(table, rows=rows, lines=[table.lines[r] for r, _ in pairs], header=())
+    users = np.repeat(table.cells(0), table.widths - 1)
+    others = np.fromiter(chain.from_iterable(row[1:] for row in table.rows), table.cells(0).dtype)
+    rows, lines = np.column_stack([users, others]), np.repeat(table.lines, table.widths - 1)
+    table = replace(table, rows=rows, lines=lines, header=())
+    texts, codes = table.column(1)
+    return table.only((texts != "")[codes])
 
 
 def from_grid(table: Table, layout: Layout) -> Table:
@@ -32,9 +36,11 @@ def from_grid(table: Table, layout: Layout) -> Table:
     words = [k for k in table.filled if holds(table.sample(k)) == "words"]
     people = [k for k in words if says(table.heading(k), "|".join(USER))]
     first = min((k for k in table.filled if k not in dates), default=0)
-    user = people[0] if people and says(table.heading(first), "id|") else first
-    items = [k for k in range(first + 1, table.width) if k not in dates + people]
+    is_user = first in words or says(table.heading(first), "|".join(USER))
+    user = first if is_user or not people else people[0]
+    items = [k for k in range(table.width) if k not in [user, *dates, *people]]
     items = [k for k in items if table.heading(k) or table.sample(k)]
+    items = [k for k in items if k > user or not says(table.heading(k), "id|")]  # row numbers
     rows = np.empty((len(table.rows), len(items), 3), object)
     for place, k in enumerate(items):
         item = table.heading(k) if table.header else place + 1

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rsgan_np import backend
 from rsgan_np.arrays import Array
 from rsgan_np.data.dataset import plain
 from rsgan_np.errors import InputError
@@ -73,16 +74,20 @@ class Table:
 
     def column(self, k: int) -> Column:
         cells = self.cells(k)
-        is_bytes = cells.dtype.kind == "S" and self.origin != "python"
-        if is_bytes and np.strings.str_len(cells).max(initial=0) <= 8:
-            words, codes = np.unique(cells.astype("S8").view(np.uint64), return_inverse=True)
-            # Eight bytes sort far faster as one number, and one long text decodes faster than many.
-            lines = plain(b"\n".join(words.view("S8").tolist()).decode()).split("\n")
-            texts, places = _numbered([*map(str.strip, lines[: len(words)])])
-        else:
+        if cells.dtype == object or cells.itemsize % 8:
             distinct, codes = _numbered(cells.tolist())
-            texts, places = _numbered([*map(self.text, distinct)])
-        return Column(np.array(texts, object), places[codes])
+        else:
+            words = np.ascontiguousarray(cells).view(np.uint64).reshape(-1, cells.itemsize // 8)
+            firsts, codes = backend.number_rows(words)
+            distinct = cells[firsts].tolist()
+        if cells.dtype.kind == "S" and self.origin != "python":  # one text is quicker than many
+            texts = [*map(str.strip, plain(b"\n".join(distinct).decode()).split("\n"))]
+        else:
+            texts = [*map(self.text, distinct)]
+        if len({*texts}) != len(distinct):
+            texts, places = _numbered(texts[: len(distinct)])
+            codes = places[codes]
+        return Column(np.array(texts, object), codes)
 
     def sample(self, k: int) -> list[str]:
         """The first filled cells of a column, cut to a length that is quick to match."""

@@ -22,7 +22,9 @@ GAP, SPACE = r"[ \t]{2,}", r"[ \t]+"  # patterns, for files that have none of th
 def table_of_text(source: str, text: str) -> Table:
     if re.match(r'\s*(\[\s*)?\{\s*"', text):
         raise InputError(f"{source} is JSON, not a table. Save it as CSV, with one pair a line")
-    text, separator, origin = text.rstrip("\n") + "\n", _separator(text), "text"
+    separator, origin = _separator(text), "text"
+    if text[-2:] == "\n\n" or text[-1:] != "\n":
+        text = text.rstrip("\n") + "\n"
     if separator == SPACE:
         text, separator, origin = text.replace("\t", " "), " ", "spaced"
     elif len(separator) > 1:  # the libraries split at one character
@@ -67,7 +69,7 @@ def _regular(text: str, separator: str) -> Array | None:
             return None
     load = partial(np.loadtxt, delimiter=separator, quotechar='"', comments=None, ndmin=2)
     ends = re.split(f"[\n{separator}]", text[:10_000] + "\n" + text[-10_000:])
-    room = max(map(len, ends)) + 4  # short cells are kept as bytes of one size, others as strings
+    room = (max(map(len, ends)) + 10) // 8 * 8  # short cells are kept as bytes of this size
     try:
         grid = load(io.BytesIO(text.encode()), f"S{room}", encoding="latin1") if room < 50 else None
         if grid is None or grid.view(np.uint8)[:, room - 1 :: room].any():
