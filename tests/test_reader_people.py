@@ -40,7 +40,7 @@ def table(header, order):
         ("Timestamp,Name,Movie,Rating 1-5", "duis"),
         ("id,user_id,venue_id,rating", "#uis"),
         ("user_id,anime_id,date,rating,comment", "uidsw"),
-        ("title,user,score", "ius"),
+        ("show,user,score", "ius"),
         ("userId,movieId,rating,title,genres", "uiswg"),
         ("user,item,times_played", "uip"),
         ("user,item,genre", "uig"),
@@ -62,7 +62,7 @@ def test_loads_with_no_flag(read, header, order):
         ("user,item,Note", "uis", {"columns": "user,item,Note"}),
         ("user,item,Gattung", "uig", {"columns": "user,item,-"}),
         ("user,show,Note", "uis", {"columns": "user,show,Note"}),
-        ("show,user,score", "ius", {"columns": "user,show"}),
+        ("movie,who,score", "ius", {"columns": "who,movie"}),
         ("usuario,pelicula,nota,fecha", "uisd", {"header": True}),
     ],
 )

@@ -103,7 +103,7 @@ def _alike_times(cells: Array, first: str) -> Array:
     if is_date or cells.dtype.kind == "S":
         texts = cells.astype(f"S{len(first) + 1}")
         letters = texts.view(np.uint8).reshape(len(texts), -1)
-        if letters[:, -2].all() and not letters[:, -1].any():  # they have the same length
+        if first and letters[:, -2].all() and not letters[:, -1].any():  # they have the same length
             if is_date:
                 return texts.astype("datetime64[us]").astype(np.int64) / 1e6
             if (digits := letters[:, :-1] - ord("0")).max() <= 9:

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
-from rsgan_np.data.reader.cells import DATE, YES, holds
+from rsgan_np.data.reader.cells import DATE, NUMBER, YES, holds
 from rsgan_np.data.reader.headings import FACTS, ID, NAMES, RATINGS, THING, Layout, says
 from rsgan_np.data.reader.table import Table
 from rsgan_np.errors import InputError
@@ -68,52 +66,63 @@ def _unnamed_value(table: Table, layout: Layout, choice: Choice) -> int | None:
 def _by_position(table: Table, layout: Layout, named: Choice) -> Choice:
     """The usual shapes: two ids, then perhaps a value, then perhaps a time, then perhaps words.
 
-    Under a header, they hold only if it names one of the ids, and then only it names the rest.
+    A header must name one of the ids, and only it can name a value or a time.
     """
     headed = not layout.header and not says("".join(table.header), r"\d*")
     columns = spare_columns(table, named[2:])
-    if len(columns) < 2 or (headed and named[:2] == [None, None] and layout.kind is RATINGS):
+    # Two friends' columns under any headings can at worst be the wrong way round.
+    unnamed = headed and named[:2] == [None, None] and (layout.kind is RATINGS or table.width > 2)
+    if len(columns) < 2 or unnamed:
         raise _which(table, layout)
-    choice: Choice = [*columns[:2], *named[2:]]
-    rest = columns[2:]
+    ids, rest = columns[::-1] if columns[1:] == named[:1] else columns[:2], columns[2:]
+    choice: Choice = [*ids, *named[2:]]
     for n, fitting in zip(range(2, len(choice)), ("values", "times"), strict=False):
-        if rest and choice[n] is None and (n == 3 or not headed):
-            choice[n] = rest.pop(0) if holds(table.sample(rest[0])) == fitting else None
-    agrees = all(k in (None, placed) for k, placed in zip(named, choice, strict=True))
+        if rest and choice[n] is None and not headed and holds(table.sample(rest[0])) == fitting:
+            choice[n] = rest.pop(0)
     if layout.kind is NAMES:  # a name is often followed by genres and the like
-        usual = not rest or named[1] or (not headed and holds(table.sample(columns[1])) == "words")
+        usual = not rest or named[1] or (not headed and holds(table.sample(ids[1])) == "words")
     else:
-        usual = _is_usual(table, layout, choice, rest)
+        usual = all(_is_harmless(table, k, choice[2]) for k in rest)
+        usual = usual and not _may_be_another_shape(table, layout, choice)
+    agrees = all(k in (None, placed) for k, placed in zip(named, choice, strict=True))
     if not (agrees and usual) or (rest and table.origin == "spaced"):
         raise _which(table, layout)
     return choice
 
 
-def _is_usual(table: Table, layout: Layout, choice: Choice, rest: list[int]) -> bool:
-    """Whether nothing speaks against this reading. Each line below is one thing that would."""
+def _is_harmless(table: Table, k: int, value: int | None) -> bool:
+    """Whether a further column is dates, or words that follow the value or never vary."""
+    cells = table.sample(k)
+    if table.header and all(re.match(DATE, cell) for cell in cells):
+        return True
+    constant = len({*cells}) == 1 < len(cells)
+    return holds(cells) == "words" and (constant or (value is not None and k > value))
+
+
+def _may_be_another_shape(table: Table, layout: Layout, choice: Choice) -> bool:
     users, others, values = ([] if k is None else table.sample(k) for k in choice[:3])
     heading, of_items = table.heading(choice[1]), layout.kind is RATINGS
-    remarks = [k for k in rest if holds(table.sample(k)) == "words" and k > (choice[2] or 0)]
-    remarks = [k for k in remarks if values or len({*table.sample(k)}) == 1 < len(table.rows)]
-    marks = all(map(MARK.fullmatch, others)) and not values and not says(heading, r".+id|\d*")
-    whole = len(values) > 2 and all(map(str.isdecimal, others + values))
-    large = whole and max(map(float, values)) > (5 if of_items else 1)
-    unexplained = not (choice[3] or table.header or layout.expects_values)
-    blanks = sum(row[2:3] == [""] for row in table.top)
-    is_array = table.origin == "python" and np.issubdtype(
-        getattr(table.rows, "dtype", object), np.number
-    )
-    return not (
-        rest != remarks  # a further column that may matter
-        or all(re.match(DATE, cell) for cell in users)
+    only_marks = not values and all(map(MARK.fullmatch, others)) and not says(heading, r".+id|\d*")
+    no_ids = (
+        all(re.match(DATE, cell) for cell in users)
         or all(re.match(DATE + r"|1\d{9}$|\d[.,]5$" * of_items, cell) for cell in others)
-        or (marks and of_items)  # `ann 5` may be a rating
         or says(heading, FACTS if of_items else f"({THING}|blocked(user)?){ID}")
-        or (values and {*users, *others, *values} == {"0", "1"})  # a matrix
-        or (unexplained and 0 < len(values) <= blanks)  # only a few rows have a value
-        or (is_array and table.width > 2)  # a matrix again
-        or (unexplained and large and table.origin != "python" and table.one_row_each())  # lists
+        or (only_marks and of_items)
     )
+    is_array = (
+        table.origin == "python"
+        and not isinstance(table.rows, list)
+        and table.rows.dtype.kind in "iuf"
+    )
+    numbers = values and all(map(NUMBER.fullmatch, users + others + values))
+    matrix = numbers and (is_array or {*users, *others, *values} == {"0", "1"})
+    # Are `ann,x,` and `1 200 310` a pair with no rating and a pair with a count, or lists?
+    mostly_blank = 0 < len(values) <= sum(row[2:3] == [""] for row in table.top)
+    whole = len(values) > 2 and all(map(str.isdecimal, others + values))
+    large = whole and max(map(float, values)) > (5 if of_items else 1) and table.origin != "python"
+    explained = choice[3] or table.header or layout.expects_values
+    lists = not explained and (mostly_blank or (large and table.one_row_each()))
+    return bool(no_ids or matrix or lists)
 
 
 def _which(table: Table, layout: Layout, question: str = "") -> InputError:

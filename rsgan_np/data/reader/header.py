@@ -41,10 +41,11 @@ def _start(table: Table, rows: Rows, layout: Layout) -> tuple[int, bool]:
         elif len(cells) == table.width and _is_data(rows[r:], layout):
             break
     for r, cells in enumerate(rows[:30]):
-        # A title is one cell, or a sentence that was split at its spaces.
+        # A title is one cell, a sentence that was split at its spaces, or a remark after a #.
         sentence = table.origin == "spaced" and len(cells) > table.width and not layout.columns
         short = len([*filter(None, cells)]) == 1 and not re.search(r"([,;|\t]|\d )\d+$", cells[0])
-        if not (short or sentence) or _is_data(rows[r:], layout):
+        remark = cells[0].startswith("#") and len(cells) != table.width
+        if not (short or sentence or remark) or _is_data(rows[r:], layout):
             said = layout.header
             return r, _is_header(table, rows[r:], layout) if said is None else said
     return 0, False
@@ -85,7 +86,9 @@ def _is_header(table: Table, rows: Rows, layout: Layout) -> bool:
         return not (cells[0] and NUMBER.fullmatch(below[0][0]))
     if not below or any(map(NUMBER.fullmatch, cells)) or _is_data(rows, layout):
         return False
-    familiar = [k for n, columns in enumerate(layout.named(cells)) for k in columns if k or n < 2]
+    familiar = [
+        k for n, columns in enumerate(layout.named(cells)) for k in columns if n < 2 or k > 1
+    ]
     # It is unlike the rest if it lacks a trait of a whole column, or if only its cells are new.
     repeating = [_is_data([row, *below], layout) for row in below[:20]]
     unlike = sum(repeating) > max(3, len(repeating) / 2)
@@ -96,7 +99,7 @@ def _is_header(table: Table, rows: Rows, layout: Layout) -> bool:
             unlike |= not all(re.search(trait, cell) for trait in shared)
     if 0 in familiar or says(cells[0], "id") or (unlike and (familiar or layout.kind is NAMES)):
         return True
-    if unlike:
+    if unlike or familiar:
         raise _question(table, cells, layout)
     return False
 

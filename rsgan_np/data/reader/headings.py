@@ -13,7 +13,7 @@ STARS = rf"(my|review|star|{PERSON}|{THING})?(rating|star|score|grade|overall)s?
 COUNTS = "(n|num|times)?(count|play|listen|click|view|purchase|quantity|qty)(s|e?d)?(count)?"
 VALUE = "weight|value|label|liked?|vote|status"
 # Headings of columns that are no value.
-FACTS = f"({PERSON}|{THING})?(genre|category|source|device|country|city|gender|age|year|url)s?"
+FACTS = f"({PERSON}|{THING})?(name|title|genre|category|source|device|country|city|age|year|url)s?"
 
 # A role's patterns, the best first: the role's own word beats the others.
 USER = (f"user{ID}", f"({PERSON}){ID}|uid", "email(address)?", "name")

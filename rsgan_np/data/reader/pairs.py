@@ -68,7 +68,7 @@ def pairs_in(table: Table, layout: Layout) -> Pairs:
             raise table.ask(cause, {flag(table, layout, [a, b]): "only if each cell is one id"})
     note, values = f"{Path(table.source).name}: {how}", None if layout.values == "none" else values
     pairs = Pairs(table, shape, choice, left, right, note, left_out, values, worded)
-    if layout.kind is RATINGS:
+    if layout.kind is RATINGS and len(table.rows):
         _add_times(pairs, layout)
     return pairs
 
