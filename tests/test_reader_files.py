@@ -109,7 +109,7 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(name, tmp_path, monkeypat
 
 def test_a_tiny_file_that_holds_gigabytes_is_refused(tmp_path):
     (tmp_path / "r.bz2").write_bytes(bz2.compress(bytes(10**7)) * 400)
-    with pytest.raises(InputError, match="unpacks to over 100 MB"):
+    with pytest.raises(InputError, match="unpacks to over 20 MB"):
         read_dataset(tmp_path / "r.bz2")
 
 

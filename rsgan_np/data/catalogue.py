@@ -107,7 +107,7 @@ def _filmtrust(paths: list[Path], min_rating: float | None) -> Dataset:
 
 def _douban(paths: list[Path], min_rating: float | None) -> Dataset:
     tables = _unzipped(paths[0], "douban/ratings.txt", "douban/trusts.txt")
-    ratings, links = (np.loadtxt(lines, np.int32) for lines in tables)
+    ratings, links = (np.loadtxt(lines, np.int64) for lines in tables)
     return _subset("douban", ratings, links, ratings, min_rating, "users and items with a like")
 
 
@@ -131,7 +131,7 @@ def _read_tars(paths: list[Path]) -> tuple[Array, Array]:
             return BytesIO(file.read())
 
     ratings, links = backend.side_by_side([partial(unpack, path) for path in paths])
-    return np.loadtxt(ratings, np.int32), np.loadtxt(links, np.int32)
+    return np.loadtxt(ratings, np.int64), np.loadtxt(links, np.int64)
 
 
 def _subset(
@@ -163,4 +163,5 @@ def _dataset(
     data = read_dataset(
         ratings, links[:, :2], names, columns=[1, 2, 3], min_rating=min_rating, **scale
     )
-    return replace(data, name=name)
+    report = [line for line in data.report if ": data from row" not in line]
+    return replace(data, name=name, report=(*report,))

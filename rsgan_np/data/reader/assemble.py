@@ -70,7 +70,7 @@ def assemble(
         rates = np.diff(known.indptr) > 0
         left_out += [counts] * dropped
         report += [
-            counts if links.nnz else f"warning: there are no {counts}",
+            counts if links.nnz else f"warning: {friends.table.source} gives no {counts}",
             f"links matched: {links[rates][:, rates].nnz:,} of {links.nnz:,} join two users with "
             f"ratings; users with links only, kept: {np.sum(~rates):,}",
         ]

@@ -18,8 +18,7 @@ def with_header(table: Table, layout: Layout) -> Table:
     if table.header or table.origin == "matrix" or (table.origin == "python" and not layout.header):
         return table
     opening = table.top[0][table.origin == "spaced" :] if len(table.rows) else []
-    may_hold_more = isinstance(table.rows, list) and table.origin != "python"
-    if may_hold_more:
+    if isinstance(table.rows, list) and table.origin != "python":  # an array has no blank rows
         table = table.only([any(map(str.strip, r)) and not COMMENT.match(r[0]) for r in table.rows])
     start, has_header = _start(table, table.top[:200], layout)
     header = [*map(table.text, table.rows[start])] if has_header else []
@@ -27,8 +26,8 @@ def with_header(table: Table, layout: Layout) -> Table:
         header = opening  # NumPy writes its header as a comment: `# user item`
     first = start + has_header
     data = replace(table, rows=table.rows[first:], lines=table.lines[first:], header=header)
-    if may_hold_more and has_header:  # files that were joined repeat their header
-        return data.only([row != table.rows[start] for row in data.rows])
+    if has_header and (data.cells(0) == table.rows[start][0]).any():  # as in files that were joined
+        return data.only([[*row] != [*table.rows[start]] for row in data.rows])
     return data
 
 

@@ -43,7 +43,8 @@ def pairs_in(table: Table, layout: Layout) -> Pairs:
     if shape == "matrix":
         how = "a matrix, whose ids are its row and column numbers"
     elif shape == "table":
-        how = f"data from line {table.lines[0]}{'' if table.header else ', no header'}; "
+        start = table.where(0).removeprefix(f"{table.source}, ")
+        how = f"data from {start}{'' if table.header else ', no header'}; "
         how += ", ".join(f"{role} = {table.name(k)}" for role, k in used.items())
     unread = ", ".join(table.name(k) for k in table.filled if k not in choice)
     left_out = [f"not read from {table.source}: {unread}"] if unread else []

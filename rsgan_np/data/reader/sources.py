@@ -24,7 +24,7 @@ from rsgan_np.data.reader.text import table_of_text
 from rsgan_np.errors import InputError, arg
 
 # Any file may unpack to SMALL bytes, and none to over LARGE. In between, it may grow RATIO times.
-SMALL, LARGE, RATIO = 10**8, 10**9, 1000
+SMALL, LARGE, RATIO = 2 * 10**7, 10**9, 1000
 
 
 def table_of(given: Any, name: str, encoding: str) -> Table:
@@ -62,7 +62,7 @@ def _matrix(source: str, matrix: Any, first: int) -> Table:
     """A row for each stored entry: its row and its column, counted from `first`, and its value."""
     entries = checked_entries(matrix, source)
     values = [entries.data.astype(float)] if (entries.data != 1).any() else []
-    rows = np.column_stack([entries.row + first, entries.col + first, *values])
+    rows = np.column_stack([entries.row + np.int64(first), entries.col + first, *values])
     return Table(source, "matrix", rows, range(len(rows)))
 
 
@@ -115,8 +115,8 @@ def _open(source: str, name: str, data: bytes, part: str, encoding: str, limit: 
 
 def _unpacked(source: str, stream: Any, limit: int) -> bytes:
     """A large file is measured before it is kept, so that refusing it takes little memory."""
-    data = stream.read(SMALL)
-    if len(data) == SMALL:
+    data = stream.read(size := min(limit, LARGE // 5))
+    if len(data) == size:
         _check_size(source, stream.seek(limit + 1), limit)
         stream.seek(0)
         data = stream.read()

@@ -64,7 +64,8 @@ class Table:
 
     def text(self, cell: Any) -> str:
         """In a file, spellings that no one could tell apart on screen are one text."""
-        return as_text(cell) if self.origin == "python" else plain(as_text(cell)).strip()
+        exact = self.origin in ("python", "matrix")
+        return as_text(cell) if exact else plain(as_text(cell)).strip()
 
     def cells(self, k: int) -> Array:
         """Column k as it was stored. A row that is too short has a blank there."""
@@ -139,8 +140,10 @@ def _numbered(cells: list[Any]) -> tuple[list[Any], Array]:
 
 def as_text(value: Any) -> str:
     """A cell as a file would have it: 7.0 is 7, and every kind of missing value is blank."""
-    if isinstance(value, str | bytes):
-        return str(value) if isinstance(value, str) else value.decode(errors="backslashreplace")
-    if isinstance(value, float | np.floating) and value.is_integer():
+    if isinstance(value, (str, int)):
+        return str(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, (float, np.floating)) and value.is_integer():
         return str(int(value))
     return "" if str(value) in ("None", "nan", "NaT", "<NA>") else str(value)

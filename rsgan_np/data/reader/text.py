@@ -56,9 +56,8 @@ def _separator(text: str) -> str:
 
 def _regular(text: str, separator: str) -> Array | None:
     """The cells, if each line is a row of the same length. NumPy reads that far faster."""
-    first_line = text[: text.index("\n") + 1]
     to_skip = rf'[\s#%{separator}]|""'  # how a blank row or a comment may begin
-    if re.match(to_skip, text) or re.search(rf"\n(?:{to_skip}|{re.escape(first_line)})", text):
+    if re.match(to_skip, text) or re.search(rf"\n(?:{to_skip})", text):
         return None
     if separator == " " and ("  " in text or " \n" in text):
         return None
