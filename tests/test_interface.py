@@ -219,8 +219,8 @@ def test_weights_that_the_constructor_made_room_for_are_filled_in():
 
 def test_a_model_answers_only_after_an_epoch_of_training():
     model = RSGAN(epochs=2).fit([("a", "x"), ("b", "y")])
-    for progress in model.train(as_dataset(TASTES, LINKS)):
-        assert model.fitted == (progress.stage == "train")
+    seen = {(progress.stage, model.fitted) for progress in model.train(as_dataset(TASTES, LINKS))}
+    assert seen == {("pretrain", False), ("train", True)}
 
 
 def test_fit_takes_the_readers_arguments_and_says_what_it_leaves_out():

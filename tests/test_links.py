@@ -100,7 +100,8 @@ def test_the_gradients_of_the_link_loss():
     weights = {"theta": rng.normal(size=4), "sharpness": np.array(0.3)}
     unused = np.where(np.arange(6) < 5, 0, -np.inf) * np.ones((3, 1))
     given = rng.normal(size=(4, 3, 6)), rng.normal(size=(3, 6)), np.eye(3, 6) / 2, unused
-    for name, by_user in link_loss(weights, *given)[1].items():
+    assert (gradients := link_loss(weights, *given)[1]).keys() == weights.keys()
+    for name, by_user in gradients.items():
         numeric = numeric_gradient(lambda: link_loss(weights, *given)[0], weights[name])
         assert relative_error(by_user.sum(axis=0), numeric) < 1e-6
 

@@ -63,7 +63,8 @@ def test_the_gradient_of_pretraining(zeros):
     G = small_generator(rng)
     at = ones_and_some_zeros(G.S, zeros, rng) if zeros else None
     args = G.params, G.S, np.arange(7, dtype=np.int32), G.S, at
-    for name, grad in reconstruction(*args)[1].items():
+    assert (gradients := reconstruction(*args)[1]).keys() == G.params.keys()
+    for name, grad in gradients.items():
         numeric = numeric_gradient(lambda: reconstruction(*args)[0], G.params[name])
         assert relative_error(grad, numeric) < 1e-6, name
 

@@ -131,7 +131,7 @@ def test_a_saved_run_keeps_its_figures_and_recommends_nothing_from_the_input(tmp
     save(result.model, tmp_path / "model.npz")
     for model in result.model, load(tmp_path / "model.npz"):
         assert evaluate(model) == result.test
-        rows = model.recommend(DATA.user_ids, 3)
+        assert (rows := model.recommend(DATA.user_ids, 3))
         assert not any(DATA.known[int(row.user[1:]), int(row.item[1:])] for row in rows)
 
 

@@ -54,6 +54,7 @@ def test_a_table_is_rewritten_from_the_results_and_nothing_else_is(tmp_path):
 
 
 def test_every_marker_in_the_docs_names_a_table():
+    assert any("<!-- table:" in page.read_text(encoding="utf-8") for page in tables.PAGES)
     for page in tables.PAGES:
         text = page.read_text(encoding="utf-8")
         markers = tables.MARKED.findall(text)

@@ -63,14 +63,16 @@ def test_soreg_and_sorec_on_paper():
 def test_soreg_weighs_a_link_by_agreement():
     stars = {"a": [1, 3, 5], "b": [2, 3, 4], "c": [5, 3, 1], "d": [5]}
     rows = [(u, "xyz"[i], x) for u, row in stars.items() for i, x in enumerate(row)]
-    model = SoReg(epochs=1).fit(rows, [("a", "b"), ("a", "c"), ("a", "d")], unrated="none")
+    model = SoReg(epochs=1).fit(rows, [("a", "b"), ("a", "c"), ("a", "d")])
     assert model.friends.data == pytest.approx([1, 0, 0.5], abs=1e-6)
 
 
 def test_the_vote_on_paper():
     """With zero vectors the estimate is the mean, 1. Ann's friends rated x 0 and 4; Dan is none."""
     rows = [("ann", "y", -2), ("bob", "x", 0), ("cat", "x", 4), ("dan", "x", 2)]
-    model = ResidualVote(damping=2, epochs=1).fit(rows, [("ann", "bob"), ("cat", "ann")], unrated="none")
+    model = ResidualVote(damping=2, epochs=1).fit(
+        rows, [("ann", "bob"), ("cat", "ann")], unrated="none"
+    )
     model.params["P"][:] = 0
     predicted = model.predict([("ann", "x"), ("dan", "y"), ("bob", "y")])
     assert [row.rating for row in predicted] == pytest.approx([1 + 2 / 4, 1, 1 - 3 / 3])

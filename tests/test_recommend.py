@@ -84,7 +84,8 @@ def test_each_friends_share_is_exact(run, ask, rows):
 
 def test_without_a_vote_friends_are_only_evidence(tmp_path, ask, rows):
     save(RSGAN("paper", epochs=2, pretrain_epochs=1, seed_passes=1).fit(TOY), tmp_path)
-    assert all(r["factor_score"] == r["score"] and not r["votes"] for r in rows(tmp_path, "--all"))
+    assert len(listed := rows(tmp_path, "--all")) == 10 * TOY.m
+    assert all(r["factor_score"] == r["score"] and not r["votes"] for r in listed)
     assert "evidence for the item, not a decomposition" in ask(tmp_path, "--user", "u3").out
     assert len(rows(tmp_path, "--user", "u3", "--show-friends", "-k", 1000)) == TOY.m - 1
 

@@ -100,7 +100,8 @@ def test_all_epochs_is_the_refit_when_the_last_epoch_is_kept(tmp_path, short):
 
 def test_each_model_gets_the_budget_and_keeps_its_best_trial(tmp_path, short):
     run(tmp_path, "--studies ranking --models bpr-hard ease --folds 1 --tune 3")
-    for job in numbers(tmp_path)["jobs"]:
+    assert len(jobs := numbers(tmp_path)["jobs"]) == 2
+    for job in jobs:
         best = max(job["trials"], key=lambda trial: trial["ndcg@10"])
         assert len(job["trials"]) == 3 and job["settings"]["penalty"] == best["penalty"]
 

@@ -283,6 +283,7 @@ def test_hash_seeds_change_nothing_and_threads_only_rounding():
     assert metrics_in("1") | {"seconds": 0} == metrics_in("2") | {"seconds": 0}
 
     assert metrics_in("3")["test"] == pytest.approx(metrics_in("1")["test"], abs=0.005)
+    assert any("params/" in name for name in first)
     for name, array in first.items():
         if "params/" in name:
             assert np.linalg.norm(threaded[name] - array) <= 0.02 * np.linalg.norm(array)

@@ -43,7 +43,8 @@ def test_the_gradient_of_the_vote_reaches_every_weight(seed):
     lists = Shortlists(*arrays, backend.ballots(friends, items, R), y, unused)
     weights = {name: np.array(rng.normal()) for name in ("sharpness", "alpha", "gamma")}
     weights["theta"] = rng.normal(0, 0.5, F)
-    for name, by_user in vote_loss(weights, lists)[1].items():
+    assert (gradients := vote_loss(weights, lists)[1]).keys() == weights.keys()
+    for name, by_user in gradients.items():
         numeric = numeric_gradient(lambda: vote_loss(weights, lists)[0], weights[name])
         assert relative_error(by_user.sum(axis=0), numeric) < 1e-6, name
 
