@@ -136,3 +136,10 @@ def test_test_ratings_are_cut_where_the_training_ratings_were():
     model = Popular().fit(as_dataset(train, min_rating=3))
     test = [("ann", "b", 3), ("ann", "c", 2), ("ann", "d", 5)]
     assert evaluate(model, test, k=1)["recall@1"] == 0.5
+
+
+def test_low_stars_in_a_matrix_of_truth_are_no_hits():
+    rows = [("a", "x", 5), ("b", "x", 4), ("b", "y", 5), ("b", "z", 2)]
+    model, stars = Popular().fit(as_dataset(rows)), sparse.csr_array([[0, 1, 4], [0, 0, 0]])
+    assert evaluate(model, stars, k=2)["mrr@2"] == 0.5  # the list is y, z; and y has one star
+    assert evaluate(model, stars > 0, k=2)["mrr@2"] == 1

@@ -329,6 +329,13 @@ def test_no_setting_can_be_assigned(name):
     assert model.requested == model.settings == build_model(name).settings
 
 
+def test_a_setting_cannot_be_set_in_the_body_of_a_class():
+    with pytest.raises(InputError, match=r"Short\(epochs=3\)"):
+
+        class Short(RSGAN):
+            epochs = 3
+
+
 def test_a_variant_may_keep_attributes_that_are_named_like_settings(tmp_path):
     class Keeps(RSGAN):
         def find_seeds(self, data, rng):

@@ -7,7 +7,15 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from rsgan_np.arrays import Array, Sparse, binary_matrix, checked_matrix, entries_in, pairs_of
+from rsgan_np.arrays import (
+    Array,
+    Sparse,
+    binary_matrix,
+    checked_entries,
+    checked_matrix,
+    entries_in,
+    pairs_of,
+)
 from rsgan_np.data.build import as_dataset
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError
@@ -60,20 +68,28 @@ def own_pairs(data: Dataset, pairs: Any, name: str) -> Sparse:
     return matrix
 
 
+def lowest_like(data: Dataset) -> float:
+    """The fewest stars that one of the data's likes has. Ratings from elsewhere must reach it."""
+    assert data.stars is not None
+    return data.stars.data[entries_in(data.stars, data.likes)].min()
+
+
 def new_likes(data: Dataset, pairs: Any, name: str) -> Sparse:
     """The likes among `pairs`, with a row for each user of `data` and a column for each item.
 
     Items that `data` lacks get further columns. Users that it lacks are left out, with a warning.
     """
     if issparse(pairs):
-        return checked_matrix(pairs, name, (data.m, data.n))
+        entries = checked_entries(pairs, name, (data.m, data.n))
+        holds_stars = data.stars is not None and (entries.data != 1).any()
+        liked = entries.data >= (lowest_like(data) if holds_stars else 0)
+        return binary_matrix(entries.row[liked], entries.col[liked], (data.m, data.n))
     theirs = read_apart(pairs, name, need_likes=data.stars is None, unrated="none")
     for sentence in theirs.left_out if theirs is not pairs and data.stars is None else ():
         warnings.warn(sentence, stacklevel=4)
     likes = theirs.likes
     if theirs is not pairs and theirs.stars is not None and data.stars is not None:
-        # One rule for both: a rating is a like if it is as high as one of the data's likes.
-        likes = theirs.stars >= data.stars.data[entries_in(data.stars, data.likes)].min()
+        likes = theirs.stars >= lowest_like(data)
     users, items = located(data, theirs, likes)
     for kind, found, ids, ours in (
         ("user", users >= 0, theirs.user_ids, data.user_ids),

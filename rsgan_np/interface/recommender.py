@@ -70,6 +70,16 @@ class Recommender(ABC):
         """The settings as they were given, with None where a rule is to decide."""
         return self.Settings()
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        """Refuse `epochs = 3` in the body of a class, since training would not see it."""
+        super().__init_subclass__(**options)
+        for option in fields(cls.Settings):
+            if isinstance(value := vars(cls).get(option.name), int | float):
+                raise InputError(
+                    f"{option.name} is a setting, and cannot be set in the body of a class. "
+                    f"Pass it to the model instead, as in {cls.__name__}({option.name}={value})"
+                )
+
     def __setattr__(self, name: str, value: Any) -> None:
         """Refuse to assign a setting, since training would not see the new value.
 
