@@ -89,7 +89,7 @@ def test_ids_in_a_float_array_stay_whole():
         (csr_array(np.eye(3)), [(0, 3)], "'3' is not a row of the matrix"),
         ([("ann", "x")], csr_array(np.eye(2)), "'ann' is not a row of the matrix"),
         (csr_array([[1, np.nan]]), None, r"likes has nan at \(0, 1\)"),
-        (csr_array([[1, -2]]), None, r"(?s)at \(0, 1\): -2 is negative.*min_rating"),
+        (csr_array([[1, -2]]), None, r"(?s)row 0: is -2 a mark.*min_rating"),
         (csr_array(np.eye(2)), csr_array(-np.eye(2)), "links has -1"),
         (csr_array((2, 2)), None, r"no \(user, item\) pairs"),
         ([("a", "x", "five"), ("a", "y", 4)], None, "not a number"),

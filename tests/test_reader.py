@@ -145,12 +145,19 @@ def test_other_orders_and_extra_columns(read, text):
     [
         "user,item,timestamp\nann,x,3\nbob,y,9\n",
         "ann,x,2020-01-02\nbob,y,2020-01-03\n",
-        "name,likes,source\nann,x,web\nbob,y,web\n",
-        "ann,x,web\nbob,y,web\n",
+        "name,item,source\nann,x,web\nbob,y,web\n",
     ],
 )
 def test_a_third_column_that_is_no_rating(read, text):
     assert content(read(text)) == content(read("ann,x\nbob,y\n"))
+
+
+@pytest.mark.parametrize("top", ["", "name,likes,source\n"])
+def test_words_beside_ids_that_no_heading_names_ask(read, top):
+    text = top + "ann,x,web\nbob,y,web\n"
+    with pytest.raises(InputError, match="which columns"):
+        read(text)
+    assert content(read(text, columns="1,2")) == content(read("ann,x\nbob,y\n"))
 
 
 def test_link_direction_follows_the_header(read):
@@ -217,10 +224,10 @@ def test_names(read):
         (["a;x;12\nb;y;1.500\n"], r"line 2: .*'1.500' may be thousands"),
         ([""], r"ratings.csv has no \(user, item\) pairs"),
         (["user,item\n"], r"ratings.csv has no \(user, item\) pairs"),
-        ([RATINGS, "u1,u2\n"], r"friends.csv matches a user.*'u1'.*'ann'"),
+        ([RATINGS, "u1,u2\n"], r"friends.csv matches a user.*'u2'.*'ann'"),
         ([RATINGS, "ann,bob\ncy\n"], r"friends.csv, line 2: the friend is missing"),
         ([RATINGS, None, "1,Up\n"], r"names.csv matches an item.*'1'.*'x'"),
-        ([RATINGS, None, "x,Up\nx,Down\n"], r"names.csv gives item 'x' two names"),
+        ([RATINGS, None, "x,Up\nx,Down\n"], r"names.csv: it gives item 'x' two names"),
         (["a,x\nBjörk,y\n".encode("cp1252")], r"ratings.csv, line 2: .*encoding='cp1252'"),
         (["a,x\n".encode("utf-16-le")], r"ratings.csv: .*encoding='utf-16'"),
     ],

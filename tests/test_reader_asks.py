@@ -71,7 +71,7 @@ ROLES = "--columns USER,ITEM,RATING,TIME"
 # The answer to a question, where the question offers a pattern.
 PATTERNS = {
     r"--max-rating \d+": "--max-rating TOP",
-    r"--columns \d.*": ROLES,
+    r"--columns .*,.*": ROLES,
     "--friend-columns req.*": "--friend-columns USER,FRIEND,TRUST,TIME",
     "--name-columns .*": "--name-columns ITEM,NAME",
 }
@@ -80,9 +80,9 @@ PATTERNS = {
 @pytest.mark.parametrize(
     ("line", "cause", "answer", "right"),
     [
-        ("total.csv", "line 5: .* this 10", "--max-rating 5", "ann:x bob:x"),
-        ("typo10.csv", "line 5: .* this 10", "--max-rating 5", "ann:x bob:x cat:y"),
-        ("typo55.csv", "line 4: .* this 55", "--max-rating 5", "ann:x bob:x"),
+        ("total.csv", "line 5: .* is 10", "--max-rating 5", "ann:x bob:x"),
+        ("typo10.csv", "line 5: .* is 10", "--max-rating 5", "ann:x bob:x cat:y"),
+        ("typo55.csv", "line 4: .* is 55", "--max-rating 5", "ann:x bob:x"),
         ("no5.csv", "highest value is 4", "--max-rating 5", "ann:x"),
         ("weights.csv", "highest value is 1", "--values none", "a:x,y b:x,z"),
         ("price.csv", "'price'", "--columns customer,product,-", "ann:x,y bob:x,z cat:y"),
@@ -93,10 +93,10 @@ PATTERNS = {
         ("checkins.txt", "which columns", "--columns 1,5,-,2", "0:901 1:901,902"),
         ("ts_then_rating.csv", "which columns", "--columns 1,2,4,3", "ann:y"),
         ("german.csv", "'Nutzer' a header", "--header", "ann:Heat bob:Alien cat:Heat"),
-        ("pandas_index_nonames.csv", "up to this 9", "--max-rating 10", "4:7"),
+        ("pandas_index_nonames.csv", "value is 9", "--max-rating 10", "4:7"),
         (
             "minus_one_unrated.csv",
-            "line 3: -1",
+            "line 3: is -1",
             "--unrated -1",
             "ann:s1,s3 bob:s4 cat:s1,s4 dan:s4",
         ),
@@ -152,7 +152,7 @@ def test_asks_and_the_answer_settles_it(load, line, cause, answer, right):
     ("line", "message"),
     [
         ("r.jsonl", "is JSON"),
-        ("mixed_separators.txt", "line 1: the file mixes separators"),
+        ("mixed_separators.txt", "line 1: .* separators are mixed"),
         ("stray_quote.tsv", "line 2: .* an unclosed quote"),
         ("no_user_column.csv", "which columns hold the user"),
         (f"{FRIENDS} f_list.csv", "a list of ids"),

@@ -49,12 +49,12 @@ def test_the_first_visible_table_is_read(book):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ([*ROWS, ("#N/A", "x", 5)], "cell A5: the user is '#N/A'"),
-        ([*ROWS, ("cat", "#REF!", 5)], "cell B5: the item is '#REF!'"),
-        ([*ROWS, ("cat", "x", "#N/A")], "cell C5: the value '#N/A'"),
-        ([*ROWS, ("cat", "x", "=1+1")], "cell C5: .*no stored value"),
-        ([*ROWS, ("=A2", "=B2", "=C2")], "cell [AC]5: .*no stored value"),
-        ([("ann", "x", "=2+3"), ("bob", "y", "=1+1")], "cell C1: .*no stored value"),
+        ([*ROWS, ("#N/A", "x", 5)], "the user is '#N/A in cell A5'"),
+        ([*ROWS, ("cat", "#REF!", 5)], "the item is '#REF! in cell B5'"),
+        ([*ROWS, ("cat", "x", "#N/A")], "the value '#N/A in cell C5'"),
+        ([*ROWS, ("cat", "x", "=1+1")], "no stored value in cell C5"),
+        ([*ROWS, ("=A2", "=B2", "=C2")], "no stored value in cell [AC]5"),
+        ([("ann", "x", "=2+3"), ("bob", "y", "=1+1")], "no stored value in cell C1"),
     ],
 )
 def test_a_cell_that_failed_is_named(book, rows, message):

@@ -138,10 +138,10 @@ def test_times(read):
     [
         ("date", "01/02/2024", "02/01/2024", "line 2: the time '01/02/2024'"),
         ("date", "2024-01-02", "", "line 3: the time ''"),
-        ("date", "2024-01-02", "45000", "a number, among dates"),
-        ("date", "2024-01-02T00:00Z", "2024-01-02", "no time zone"),
-        ("seen", "2024-01-02", "2024-01-03", "columns='user,item,rating,seen'"),
-        ("created,updated", "1,2", "3,4", "rating,created' or "),
+        ("date", "2024-01-02", "45000", "line 3: the time '45000'"),
+        ("date", "2024-01-02T00:00Z", "2024-01-02", "line 3: .* time zone"),
+        ("seen", "2024-01-02", "2024-01-03", "name one in columns"),
+        ("created,updated", "1,2", "3,4", "name one in columns"),
     ],
 )
 def test_doubtful_times_stop_only_a_load_that_needs_them(read, heading, first, second, cause):
@@ -150,7 +150,7 @@ def test_doubtful_times_stop_only_a_load_that_needs_them(read, heading, first, s
     with pytest.raises(InputError, match=cause):
         read(text).need_times()
     rerated = text.replace("\nb,", "\na,")
-    with pytest.raises(InputError, match="(?s)two ratings.*columns='user,item,rating,-'"):
+    with pytest.raises(InputError, match="(?s)two ratings.*columns='USER,ITEM,RATING,-'"):
         read(rerated)
     assert pairs(read(rerated, columns="user,item,rating,-")) == written("a:x")
 

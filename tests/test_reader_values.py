@@ -152,18 +152,20 @@ def test_grades_that_are_no_numbers_ask_too(read, marks):
 @pytest.mark.parametrize(
     "heading", ["Rating (1-20)", "stars out of 20", "Score/20", "grade 0 to 20"]
 )
-def test_a_heading_may_state_the_top(read, heading):
+def test_a_heading_that_states_another_top_asks(read, heading):
     table = f"user,item,{heading}\nann,x,5\nann,y,15\n"
-    assert pairs(read(table)) == written("ann:y")
-    with pytest.raises(InputError, match="line 4: .* this 21"):
-        read(table + "bob,x,21\n")
+    for rows in table, table.replace(",15", ",4"):
+        with pytest.raises(InputError, match="max_rating=TOP"):
+            read(rows)
+    assert pairs(read(table + "bob,x,21\n", max_rating=20)) == written("ann:y")
 
 
 def test_a_question_offers_a_pattern_and_no_guess(read):
     with pytest.raises(InputError) as error:
         read("Viewer_Rating,Movie_Title,Watcher\n5,Up,ann\n1,Her,bob\n")
     offered = [line.split()[0] for line in str(error.value).split("with:\n")[1].splitlines()]
-    assert offered == ["columns='USER,ITEM,RATING,TIME'", "columns='lists'", "columns='grid'"]
+    assert offered[:2] == ["columns='USER,ITEM,RATING,TIME'", "yes='WORD'"]
+    assert offered[2:] == ["columns='lists'", "columns='grid'"]
     assert pairs(read("Viewer_Rating,Movie_Title,Viewer\n5,Up,ann\n1,Her,bob\n")) == {("ann", "Up")}
 
 

@@ -4,7 +4,7 @@ Meaning comes from headings and arguments. What is in the cells can only raise a
 (`Table.ask`), which shows the first rows and the arguments that answer it. The steps are:
 
 1. `sources` makes a `Table` of any input, and `header` finds where its data begins.
-2. `columns` finds each role's column, and `pairs` reads the cells.
+2. `shapes` and `columns` find each role's column, and `pairs` reads the cells.
 3. `likes` decides which values are likes, and `assemble` builds the matrices and the report.
 """
 
@@ -19,14 +19,13 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from rsgan_np.data.dataset import Dataset
-from rsgan_np.data.reader.assemble import assemble
-from rsgan_np.data.reader.header import with_header
-from rsgan_np.data.reader.headings import FRIENDS, NAMES, RATINGS, Layout
-from rsgan_np.data.reader.matching import check_match, check_spelling
+from rsgan_np.data.dataset import Dataset, plain
+from rsgan_np.data.reader.assemble import assemble, note
+from rsgan_np.data.reader.headings import named
+from rsgan_np.data.reader.matching import check_match
 from rsgan_np.data.reader.pairs import Pairs, pairs_in
 from rsgan_np.data.reader.sources import table_of
-from rsgan_np.data.reader.table import Table
+from rsgan_np.data.reader.table import Said, Table
 from rsgan_np.errors import InputError, arg
 
 Words = str | float | Sequence[str | float] | None  # a list, or text with commas between its parts
@@ -66,41 +65,32 @@ def read_dataset(
     """
     check_values(values, min_rating, max_rating)
     scale = _listed(yes), _listed(unrated), values, min_rating, max_rating, need_likes
-    layout = Layout(RATINGS, "", _listed(columns), header, *scale)
-    files = {"ratings": (rated := _read(table_of(ratings, "likes", encoding), layout))}
-    users, source = {*rated.left.texts}, rated.table.source
+    said = Said("ratings", "", _listed(columns), header, *scale)
+    rated = _read_ratings(table_of(ratings, "likes", encoding, said))
+    files, users = {"ratings": rated}, set(rated.left.texts)
+    said = Said("ratings", "test_", _listed(test_columns), test_header, *scale, known=users)
     for role, given in ("validation", validation), ("test", test):
         if given is not None:
-            table, own = (
-                table_of(given, role, encoding),
-                layout._replace(prefix="test_", known=users),
-            )
-            if test_columns or test_header is not None or not _laid_out_as(table, rated, layout):
-                own = own._replace(columns=_listed(test_columns), header=test_header)
-            elif rated.shape == "lists":
-                own = own._replace(columns=["lists"])
-            files[role] = held = _read(table, own)
-            check_match(table.source, held.left.texts, f"a user in {source}", users)
-            check_match(table.source, held.right.texts, f"an item in {source}", rated.right.texts)
+            files[role] = _read_held_out(table_of(given, role, encoding, said), rated)
 
     linked, users = None, {user for pairs in files.values() for user in pairs.left.texts}
     if friends is not None:
-        said = _listed(friend_columns), friend_header, _listed(friend_yes)
-        table = table_of(friends, "links", encoding)
-        linked = _read(table, Layout(FRIENDS, "friend_", *said, known=users))
-        for ids in () if issparse(ratings) else (linked.left.texts, linked.right.texts):
-            check_spelling(table.source, ids, f"a user in {source}", users)
-        if not issparse(ratings) and not issparse(friends) and users.isdisjoint(linked.right.texts):
-            check_match(table.source, linked.left.texts, f"a user in {source}", users)
-    titles, notes = dict[str, str](), list[str]()
-    if names is not None:
-        table = table_of(names.items() if isinstance(names, Mapping) else names, "names", encoding)
-        said_of_names = Layout(NAMES, "name_", _listed(name_columns), name_header)
-        titles, notes = _read_names(table, said_of_names, [*files.values()])
+        flags = _listed(friend_columns), friend_header, _listed(friend_yes)
+        said = Said("friends", "friend_", *flags, known=users)
+        linked = pairs_in(table_of(friends, "links", encoding, said))
+        may_be_new = issparse(friends) or not users.isdisjoint(linked.left.texts)
+        if not issparse(ratings):  # a matrix's users need have no ratings
+            source, what = linked.table.source, f"a user in {rated.table.source}"
+            check_match(source, linked.left.texts, what, users, may_be_new=True)
+            check_match(source, linked.right.texts, what, users, may_be_new)
     name = Path(ratings).name if isinstance(ratings, str | PathLike) else "data"
-    shape = _shape(ratings, friends, users, linked)
-    data = assemble(name, files, linked, titles, layout, undirected, shape)
-    return replace(data, report=(*data.report, *notes))
+    data = assemble(name, files, linked, undirected, _shape(ratings, friends, users, linked))
+    if names is None:
+        return data
+    said = Said("names", "name_", _listed(name_columns), name_header, known=data.item_index)
+    said = said._replace(item_heading=rated.table.heading(rated.choice.right))
+    rows = names.items() if isinstance(names, Mapping) else names
+    return _with_names(data, pairs_in(table_of(rows, "names", encoding, said)))
 
 
 def read_pairs(
@@ -116,13 +106,12 @@ def read_pairs(
 
     `prefix` is what the caller puts before `columns` and `header` in its own arguments.
     """
-    layout = Layout(RATINGS, prefix, _listed(columns), header, values="none")
-    rows = pairs_in(with_header(table_of(pairs, "pairs", encoding), layout), layout)
+    said = Said("ratings", prefix, _listed(columns), header, values="none")
+    rows = pairs_in(table_of(pairs, "pairs", encoding, said))
     source, users, items = rows.table.source, rows.left.texts, rows.right.texts
-    check_spelling(source, users, f"a user in {data.name}", data.user_index)
-    check_spelling(source, items, f"an item in {data.name}", data.item_index)
-    if rows.table.origin != "python" and data.item_index.keys().isdisjoint(items):
-        check_match(source, users, f"a user in {data.name}", data.user_index)
+    may_be_new = rows.table.origin == "python" or not data.item_index.keys().isdisjoint(items)
+    check_match(source, users, f"a user in {data.name}", data.user_index, may_be_new)
+    check_match(source, items, f"an item in {data.name}", data.item_index, may_be_new=True)
     return users[rows.left.codes].tolist(), items[rows.right.codes].tolist()
 
 
@@ -145,23 +134,30 @@ def _listed(given: Any) -> list[str]:
     return [str(each).strip() for each in listed]
 
 
-def _read(table: Table, layout: Layout) -> Pairs:
-    pairs = pairs_in(with_header(table, layout), layout)
-    if layout.kind is RATINGS and not len(pairs.table.rows):
+def _read_ratings(table: Table) -> Pairs:
+    pairs = pairs_in(table)
+    if not len(pairs.table.rows):
         raise InputError("; ".join([f"{table.source} has no (user, item) pairs", *pairs.left_out]))
     return pairs
 
 
-def _laid_out_as(table: Table, rated: Pairs, layout: Layout) -> bool:
-    """Whether a table has the header of the ratings file or, with none in either, its shape."""
-    top = [[*table.header], *table.top[:30]]
+def _read_held_out(table: Table, rated: Pairs) -> Pairs:
+    """A test file with no flags of its own, if it looks like the ratings file, is read like it."""
+    top, own, said = [list(table.header), *table.top[:30]], table.said, rated.table.said
     if rated.table.header:
-        return rated.table.header in top
-    if any(all(layout.named(row)[:2]) for row in top):
-        return False
-    if rated.shape == "lists":
-        return table.one_row_each()
-    return rated.shape == "grid" or table.width == rated.table.width
+        alike = list(rated.table.header) in top
+    elif any(all(named(row, "ratings")[:2]) for row in top):
+        alike = False
+    elif said.columns == ["lists"]:
+        alike = table.one_row_each()
+    else:
+        alike = said.columns == ["grid"] or table.width == rated.table.width
+    if alike and not own.columns and own.header is None:
+        table = replace(table, said=own._replace(columns=said.columns, header=said.header))
+    held, source = _read_ratings(table), rated.table.source
+    check_match(table.source, held.left.texts, f"a user in {source}", rated.left.texts)
+    check_match(table.source, held.right.texts, f"an item in {source}", rated.right.texts)
+    return held
 
 
 def _shape(ratings: Any, friends: Any, raters: set[str], linked: Pairs | None) -> tuple[int, int]:
@@ -171,7 +167,7 @@ def _shape(ratings: Any, friends: Any, raters: set[str], linked: Pairs | None) -
     m, n = ratings.shape if issparse(ratings) else (friends.shape[0], 0)
     if issparse(friends) and friends.shape != (m, m):
         raise InputError(f"links has shape {friends.shape}, but {m} users need {(m, m)}")
-    if issparse(friends) and linked and linked.values is not None and linked.values.min() < 0:
+    if issparse(friends) and linked and (linked.values < 0).any():
         raise InputError(f"links has {linked.values.min():g}: its entries must not be negative")
     ids = raters.union(linked.left.texts, linked.right.texts) if linked else raters
     if outside := ids.difference(map(str, range(m))):
@@ -179,20 +175,12 @@ def _shape(ratings: Any, friends: Any, raters: set[str], linked: Pairs | None) -
     return m, n
 
 
-def _read_names(
-    table: Table, layout: Layout, rated: list[Pairs]
-) -> tuple[dict[str, str], list[str]]:
-    """Each item's name, and the lines of the report."""
-    items, first = {item for pairs in rated for item in pairs.right.texts}, rated[0]
-    layout = layout._replace(known=items, first_heading=first.table.heading(first.choice[1]))
-    named, titles = _read(table, layout), dict[str, str]()
-    check_match(table.source, named.left.texts, f"an item in {first.table.source}", items)
-    for row in range(len(named.table.rows)):
-        item, name = named.left.at(row), named.right.at(row)
-        if name and item in items and titles.setdefault(item, name) != name:
-            both = f"{titles[item]!r}, {name!r}"
-            raise InputError(f"{table.source} gives item {item!r} two names: {both}")
-    note = f"names: {len(titles):,} of {len(items):,} items have one"
-    if strangers := [item for item in named.left.texts if item not in items]:
-        note += f"; {len(strangers):,} ids, such as {strangers[0][:40]!r}, match no item"
-    return titles, [named.note, note]
+def _with_names(data: Dataset, pairs: Pairs) -> Dataset:
+    (items, item_codes), (texts, text_codes), names = pairs.left, pairs.right, dict[str, str]()
+    check_match(pairs.table.source, items, f"an item in {data.name}", data.item_index)
+    for item, name in zip(items[item_codes], texts[text_codes], strict=True):
+        if name and item in data.item_index and names.setdefault(item, name) != name:
+            raise pairs.table.error(f"it gives item {item!r} two names: {names[item]!r}, {name!r}")
+    counts = f"names: {len(names):,} of {data.n:,} items have one, from {len(items):,} ids"
+    item_names = [plain(names[item]) if item in names else item for item in data.item_ids]
+    return replace(data, item_names=item_names, report=(*data.report, note(pairs), counts))

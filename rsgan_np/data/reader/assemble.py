@@ -1,13 +1,12 @@
 """Turn pairs of ids into a `Dataset`: number the ids, merge repeats, and say what happened."""
 
-from collections.abc import Mapping
-from itertools import chain, filterfalse
+from pathlib import Path
 
 import numpy as np
 
 from rsgan_np.arrays import Array, Sparse, binary, binary_matrix, filled, keep_entries
-from rsgan_np.data.dataset import UNSETTLED, Dataset, plain
-from rsgan_np.data.reader.headings import Layout
+from rsgan_np.data.dataset import UNSETTLED, Dataset
+from rsgan_np.data.reader.columns import spare_columns
 from rsgan_np.data.reader.likes import NO_TOP, like_rule
 from rsgan_np.data.reader.matching import look_alikes
 from rsgan_np.data.reader.pairs import Pairs
@@ -16,32 +15,24 @@ from rsgan_np.errors import InputError, arg
 
 
 def assemble(
-    name: str,
-    files: Mapping[str, Pairs],
-    friends: Pairs | None,
-    names: Mapping[str, str],
-    said: Layout,
-    undirected: bool,
-    shape: tuple[int, int],
+    name: str, files: dict[str, Pairs], friends: Pairs | None, mirror: bool, shape: tuple[int, int]
 ) -> Dataset:
     """Keep every user and item that is mentioned, and the ids 0, 1, ... that `shape` implies.
 
     `files` has the "ratings", and then perhaps pairs for "validation" and for "test".
     """
-    parts = [*files.values()]
-    rule = like_rule(parts, said)
+    parts = list(files.values())
+    said, rule = parts[0].table.said, like_rule(parts)
     stars = rule.top != NO_TOP
     ends = [friends.left, friends.right] if friends else []
-    user_ids, users = _numbered([*(pairs.left for pairs in parts), *ends], shape[0])
+    user_ids, users = _numbered([pairs.left for pairs in parts] + ends, shape[0])
     item_ids, items = _numbered([pairs.right for pairs in parts], shape[1])
-    u = np.concatenate([_indices(pairs.left, users) for pairs in parts])
-    i = np.concatenate([_indices(pairs.right, items) for pairs in parts])
+    u, i = np.concatenate(users[: len(parts)]), np.concatenate(items)
     kept, file, values, times = _merge(parts, u * len(item_ids) + i, stars)
     known = binary_matrix(u[kept], i[kept], (len(user_ids), len(item_ids)))
-    liked = ~(values < rule.lowest_like)  # a pair with no value has NaN
+    liked = np.isnan(values) | (values >= rule.lowest_like)
     if said.need_likes and not liked.any():
-        source = parts[0].table.source
-        raise InputError(f"{source} has no likes ({rule.words}). Lower {arg('min_rating')}")
+        raise parts[0].table.error(f"it has no likes ({rule.words}). Lower {arg('min_rating')}")
     zero_is_mark = bool(said.unrated or rule.top == 1 or (values < 0).any())
     rated = ~np.isnan(values) & ((values != 0) | zero_is_mark)
 
@@ -49,33 +40,35 @@ def assemble(
     left_out = [sentence for pairs in every for sentence in pairs.left_out]
     if rule.unsettled:
         left_out.append(f"{np.sum(values <= 0):,} ratings are 0 or less, which {UNSETTLED}")
-    report = [
-        *(pairs.note for pairs in every),
-        *left_out,
+    report = [note(pairs) for pairs in every] + left_out
+    report.append(
         f"ratings: {len(u):,} rows read, {len(u) - known.nnz:,} repeats merged, "
-        f"{np.sum(~liked):,} dropped as too low, {liked.sum():,} likes",
-        f"like rule: {rule.words}",
-    ]
+        f"{np.sum(~liked):,} dropped as too low, {liked.sum():,} likes"
+    )
+    report.append(f"like rule: {rule.words}")
     if said.need_likes and not liked.all():
         left_out.append(f"{np.sum(~liked):,} of {known.nnz:,} pairs are not likes: {rule.words}")
-    given = {role: keep_entries(known, file == k) for k, role in enumerate(files) if k}
+    given = {role: keep_entries(known, file == k) for k, role in enumerate(files) if k > 0}
     for role, matrix in given.items():
         if not matrix.nnz:
             raise InputError(f"Every pair in {files[role].table.source} is also a training pair")
-        repeats = len(files[role].table.rows) - matrix.nnz
+        repeats = len(files[role].values) - matrix.nnz
         report.append(f"{role}: {matrix.nnz:,} pairs; {repeats:,} more had been read before")
     links = binary_matrix([], [], (len(user_ids), len(user_ids)))
     if friends:
-        links, counts, dropped = _link(friends, users, links.shape, undirected)
+        links, counts = _link(users[-2], users[-1], friends.values <= 0, links.shape, mirror)
+        if (friends.values <= 0).any() or (users[-2] == users[-1]).any():
+            left_out.append(counts)
         rates = np.diff(known.indptr) > 0
-        left_out += [counts] * dropped
         report += [
             counts if links.nnz else f"warning: {friends.table.source} gives no {counts}",
             f"links matched: {links[rates][:, rates].nnz:,} of {links.nnz:,} join two users with "
             f"ratings; users with links only, kept: {np.sum(~rates):,}",
         ]
+    if shape == (0, 0):  # a matrix's ids are all different numbers
+        report += look_alikes("user", user_ids) + look_alikes("item", item_ids)
 
-    untimed = [pairs.why_no_times for pairs in parts if pairs.times is None]
+    why_no_times = next((pairs.why_no_times for pairs in parts if pairs.why_no_times), "")
     return Dataset(
         name=name,
         likes=keep_entries(known, liked),
@@ -84,76 +77,80 @@ def assemble(
         known=known,
         user_ids=user_ids,
         item_ids=item_ids,
-        item_names=[plain(names[item]) if item in names else item for item in item_ids],
-        report=(*report, *look_alikes("user", users), *look_alikes("item", items)),
+        item_names=item_ids.copy(),
+        report=tuple(report),
         stars=keep_entries(filled(known, values.astype(np.float32)), rated) if stars else None,
-        times=None if untimed else filled(known, times),
-        why_no_times=untimed[0] if untimed else "",
+        times=None if why_no_times else filled(known, times),
+        why_no_times=why_no_times,
         given=given,
-        left_out=(*left_out,),
+        left_out=tuple(left_out),
     )
 
 
-def _numbered(columns: list[Column], implied: int) -> tuple[list[str], dict[str, int]]:
-    """All ids, and the numbers of those in `columns`. Numerals come by size, and then the rest."""
-    ids = [*map(str, range(implied))]
-    used = dict.fromkeys(chain.from_iterable(column.texts for column in columns))
-    others = sorted(used.keys() - ids if ids else used)
-    ids += [*sorted(filter(str.isdecimal, others), key=len), *filterfalse(str.isdecimal, others)]
-    return ids, {text: index for index, text in enumerate(ids) if text in used}
+def note(pairs: Pairs) -> str:
+    """How a source was read, for the report."""
+    table, name = pairs.table, Path(pairs.table.source).name
+    if table.said.columns in (["lists"], ["grid"]) or table.origin == "matrix" or not table.top:
+        return f"{name}: each row is a user, with their {table.roles[1]}s"
+    roles = zip(table.roles, pairs.choice, strict=False)
+    used = ", ".join(f"{role} = {table.name(k)}" for role, k in roles if k is not None)
+    return f"{name}: data from {table.line(0)}{'' if table.header else ', no header'}; {used}"
 
 
-def _indices(column: Column, numbers: dict[str, int]) -> Array:
-    return np.fromiter(map(numbers.__getitem__, column.texts), np.int64)[column.codes]
+def _numbered(columns: list[Column], implied: int) -> tuple[list[str], list[Array]]:
+    """All ids, and each column as places among them. Numerals come by size, and then the rest."""
+    ids = list(map(str, range(implied)))
+    used = dict.fromkeys(text for column in columns for text in column.texts)
+    others = sorted(used.keys() - ids if implied else used)
+    ids += sorted(filter(str.isdecimal, others), key=len)
+    ids += [text for text in others if not text.isdecimal()]
+    places = {text: place for place, text in enumerate(ids) if text in used}
+    return ids, [np.fromiter(map(places.get, texts), np.int64)[codes] for texts, codes in columns]
 
 
-def _merge(parts: list[Pairs], place: Array, stars: bool) -> tuple[Array, Array, Array, Array]:
-    """The row that counts for each pair, with its file's number, its value and its time, or NaN.
+def _merge(parts: list[Pairs], pair: Array, stars: bool) -> tuple[Array, Array, Array, Array]:
+    """The row that counts for each pair, with its file's number, its value and its time.
 
     A repeated pair stays in the first file that has it. There its latest stars count; without
     stars or times, its highest value and its earliest time.
     """
-
-    sizes = [len(pairs.table.rows) for pairs in parts]
-
-    def joined(field: str) -> Array:
-        columns = zip((getattr(pairs, field) for pairs in parts), sizes, strict=True)
-        return np.concatenate([np.full(n, np.nan) if rows is None else rows for rows, n in columns])
-
-    file = np.repeat(np.arange(len(parts)), sizes)
-    values, times, order = joined("values"), joined("times"), np.argsort(place)
-    repeat = np.r_[False, np.diff(place[order]) == 0]
-    tied = repeat | np.r_[repeat[1:], False]
+    file = np.repeat(np.arange(len(parts)), [len(pairs.values) for pairs in parts])
+    values = np.concatenate([pairs.values for pairs in parts])
+    times = np.concatenate([pairs.times for pairs in parts])
+    order = np.argsort(pair)
+    repeat = np.r_[False, np.diff(pair[order]) == 0]
+    tied = repeat | np.roll(repeat, -1)  # sorting by several keys is slow, so only these rows are
     rows = order[tied]
-    preference = (-values[rows], -times[rows] if stars else -values[rows])
-    order[tied] = rows = rows[np.lexsort((*preference, file[rows], place[rows]))]
-    same_pair = (np.diff(place[rows]) == 0) & (np.diff(file[rows]) == 0)
-    rerated = rows[1:][same_pair & (np.abs(np.diff(values[rows])) > 0)]
+    keys = [-values[rows], -times[rows]] if stars else [-values[rows]]
+    order[tied] = rows = rows[np.lexsort([*keys, file[rows], pair[rows]])]  # the last key leads
+    rerated = (np.diff(pair[rows]) == 0) & (np.diff(file[rows]) == 0) & (np.diff(values[rows]) < 0)
     for k, pairs in enumerate(parts):
-        for r in rerated[file[rerated] == k][:1] if stars and pairs.untimed else ():
+        table, own = pairs.table, rows[1:][rerated & (file[rows[1:]] == k)] - np.sum(file < k)
+        # A column that was not read may be the time, unless the caller has said that none is.
+        unread = len(table.said.columns) < 4 and spare_columns(table, pairs.choice)
+        if stars and len(own) and pairs.why_no_times and (unread or pairs.choice.time is not None):
             question = f"which of this pair's two ratings is the latest? ({pairs.why_no_times})"
-            raise pairs.table.ask(question, {pairs.untimed: "keep the highest"}, r - sum(sizes[:k]))
+            answers = {table.arg("columns", "USER,ITEM,RATING,-"): "no time: keep the highest"}
+            raise table.ask(question, answers, own[0])
     kept = order[~repeat]
     when = times[kept] if stars else np.fmin.reduceat(times[order], np.flatnonzero(~repeat))
     return kept, file[kept], values[kept], when
 
 
 def _link(
-    friends: Pairs, users: dict[str, int], shape: tuple[int, int], undirected: bool
-) -> tuple[Sparse, str, bool]:
-    """The links, their counts, and whether any was dropped. A value of 0 or less is no link."""
-    u, v = _indices(friends.left, users), _indices(friends.right, users)
-    trusted = np.ones(len(u), bool) if friends.values is None else friends.values > 0
-    kept = trusted & (u != v)
+    u: Array, v: Array, no: Array, shape: tuple[int, int], mirror: bool
+) -> tuple[Sparse, str]:
+    """The links from `u` to `v`, but for the rows that say `no`, and a line for the report."""
+    kept = ~no & (u != v)
     links = binary_matrix(u[kept], v[kept], shape)
     counts = (
-        f"links: {len(u):,} rows read, {np.sum(trusted & (u == v)):,} self-links dropped, "
+        f"links: {len(u):,} rows read, {np.sum(~no & (u == v)):,} self-links dropped, "
         f"{kept.sum() - links.nnz:,} repeats merged"
     )
-    if not trusted.all():
-        counts += f", {np.sum(~trusted):,} dropped for a value of 0 or less, or a no"
-    if undirected:
-        one_way, refused = links.nnz, binary_matrix(u[~trusted], v[~trusted], shape)
-        links = binary(links + (refused < links.T))
+    if no.any():
+        counts += f", {no.sum():,} dropped for a value of 0 or less, or a no"
+    if mirror:
+        one_way, refused = links.nnz, binary_matrix(u[no], v[no], shape)
+        links = binary(links + (refused < links.T))  # a mirrored link never undoes a no
         counts += f", {links.nnz - one_way:,} added by mirroring"
-    return links, counts, not kept.all()
+    return links, counts

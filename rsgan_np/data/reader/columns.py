@@ -1,159 +1,140 @@
 """Choose each role's column: as the caller says, by heading, or by position in a usual shape."""
 
-import re
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from rsgan_np.data.reader.cells import DATE, NUMBER, YES, holds
-from rsgan_np.data.reader.headings import FACTS, ID, NAMES, RATINGS, THING, Layout, says
+from rsgan_np.data.reader.headings import DATE, FACTS, ID, THING, named, says
 from rsgan_np.data.reader.table import Table
 from rsgan_np.errors import InputError
 
-Choice = list[int | None]  # a column for each role
-MARK = re.compile(r"(\d|10)([.,]\d+)?")  # a cell that may be a rating
+
+class Choice(NamedTuple):
+    left: int  # the column of the first id
+    right: int
+    value: int | None = None
+    time: int | None = None
 
 
-def choose(table: Table, layout: Layout) -> Choice:
+def choose(table: Table) -> Choice:
     """Headings fill in any role that the caller left out. Position counts only if neither does."""
-    told = _as_told(table, layout)
-    found = layout.named(["" if k in told else cell for k, cell in enumerate(table.header)])
-    found[: len(told)] = [[] if k is None else [k] for k in told]
-    for n, columns in enumerate(found[: 2 if layout.values == "none" else 3]):
-        if len(columns) > 1:
-            raise _which(table, layout, f"several columns could be the {layout.role(n)}")
-    choice: Choice = [columns[0] if len(columns) == 1 else None for columns in found]
-    if None in choice[:2]:
-        return _by_position(table, layout, choice)
-    if not told and choice[2:3] == [None] and layout.values != "none":
-        choice[2] = _unnamed_value(table, layout, choice)
+    said, found = table.said, _as_told(table)
+    header = ["" if k in found else heading for k, heading in enumerate(table.header)]
+    for columns in named(header, said.kind, said.item_heading)[len(found) :]:
+        if len(columns) > 1 and len(found) < (2 if said.values == "none" else 3):
+            raise which(table, f"several columns could be the {table.roles[len(found)]}")
+        found.append(columns[0] if len(columns) == 1 else None)
+    choice = Choice(*found)
+    if None in found[:2]:
+        return _by_position(table, choice)
+    if choice.value is not None or said.columns or said.kind == "names" or said.values == "none":
+        return choice
+    spare = [k for k in spare_columns(table, choice) if _may_be_value(table, k)]
+    valued = [k for k in spare if table.holds(k) == "values"]
+    if said.expects_values and len(valued) == 1:
+        return choice._replace(value=valued[0])
+    if spare:
+        raise which(table, f"{table.name(spare[0])} may be the {table.roles[2]}. Is it?")
     return choice
 
 
-def _as_told(table: Table, layout: Layout) -> Choice:
+def _may_be_value(table: Table, k: int) -> bool:
+    """Any column may, but for familiar facts, times, and remarks: over 20 different words."""
+    if says(table.heading(k), f".*id|{FACTS}") or table.holds(k) == "times":
+        return False
+    is_prose = table.holds(k) == "words" and not table.all_match(k, r"\d")  # 85% is no word
+    return not is_prose or len(set(map(str.lower, table.sample(k)))) <= 20
+
+
+def _as_told(table: Table) -> list[Any]:
     """Each of the caller's columns is a heading, a number from 1, or - for none."""
-    option, columns = layout.arg("columns"), layout.columns
-    choices = {str(k + 1): k for k in range(table.widths.max())}
-    choices |= {text: table.header.index(text) for text in columns if table.header.count(text) == 1}
-    for text in columns:
-        if text != "-" and (text not in choices or columns.count(text) > 1):
-            cause = f"{option} has {text!r}. Give each heading, or number from 1, once"
-            raise _which(table, layout, cause)
-    if len(columns) == 1 or len(columns) > len(layout.kind.roles) or "-" in columns[:2]:
-        raise _which(table, layout, f"{option} takes two ids, and then perhaps the rest")
-    return [choices.get(text) for text in columns]
+    columns = table.said.columns
+    places = {str(k + 1): k for k in range(table.widths.max())}
+    places |= {text: table.header.index(text) for text in columns if table.header.count(text) == 1}
+    for n, text in enumerate(columns):
+        fits = (text in places and columns.count(text) == 1) or (text == "-" and n >= 2)
+        if not fits or not 2 <= len(columns) <= len(table.roles):
+            cause = "Give the two ids first, and each heading, or number from 1, once"
+            raise which(table, f"{table.arg('columns')} has {text!r}. {cause}")
+    return [places.get(text) for text in columns]
 
 
 def spare_columns(table: Table, chosen: Sequence[int | None]) -> list[int]:
-    """The columns that are not chosen, but for row numbers such as pandas and R write."""
+    """The columns that are not chosen, not blank, and not row numbers such as pandas writes."""
     numbered = table.width > 2 and table.header and says(table.heading(0), "id|index|unnamed|")
-    return [k for k in table.filled if k not in chosen and (k or not numbered)]
+    columns = range(1 if numbered else 0, min(table.width, 50))
+    return [k for k in columns if k not in chosen and table.sample(k)]
 
 
-def _unnamed_value(table: Table, layout: Layout, choice: Choice) -> int | None:
-    """A column with an unfamiliar heading is read only if asked for. If it may be a value, ask."""
-    spare = [k for k in spare_columns(table, choice) if not says(table.heading(k), f".*id|{FACTS}")]
-    valued = [k for k in spare if holds(table.sample(k)) == "values"]
-    if layout.expects_values and len(valued) == 1:
-        return valued[0]
-    for k in (k for k in spare if holds(table.sample(k)) != "times"):
-        texts = {*map(str.lower, table.column(k).texts)}
-        # Remarks and titles are many different words. Grades are few, or begin with a digit.
-        grades = 2 <= len(texts) <= 20 or all(text[0].isdigit() for text in table.sample(k))
-        if (k in valued or grades) and not texts <= {*YES, "1"}:
-            raise value_question(table, layout, choice, k)
-    return None
-
-
-def _by_position(table: Table, layout: Layout, named: Choice) -> Choice:
+def _by_position(table: Table, found: Choice) -> Choice:
     """The usual shapes: two ids, then perhaps a value, then perhaps a time, then perhaps words.
 
     A header must name one of the ids, and only it can name a value or a time.
     """
-    headed = not layout.header and not says("".join(table.header), r"\d*")
-    columns = spare_columns(table, named[2:])
-    # Two friends' columns under any headings can at worst be the wrong way round.
-    unnamed = headed and named[:2] == [None, None] and (layout.kind is RATINGS or table.width > 2)
-    if len(columns) < 2 or unnamed:
-        raise _which(table, layout)
-    ids, rest = columns[::-1] if columns[1:] == named[:1] else columns[:2], columns[2:]
-    choice: Choice = [*ids, *named[2:]]
-    for n, fitting in zip(range(2, len(choice)), ("values", "times"), strict=False):
-        if rest and choice[n] is None and not headed and holds(table.sample(rest[0])) == fitting:
-            choice[n] = rest.pop(0)
-    if layout.kind is NAMES:  # a name is often followed by genres and the like
-        usual = not rest or named[1] or (not headed and holds(table.sample(ids[1])) == "words")
-    else:
-        usual = all(_is_harmless(table, k, choice[2]) for k in rest)
-        usual = usual and not _may_be_another_shape(table, layout, choice)
-    agrees = all(k in (None, placed) for k, placed in zip(named, choice, strict=True))
-    if not (agrees and usual) or (rest and table.origin == "spaced"):
-        raise _which(table, layout)
+    headed = not table.said.header and not says("".join(table.header), r"\d*")
+    columns = spare_columns(table, found[2:])
+    if len(columns) < 2 or (headed and found.left is None and found.right is None):
+        raise which(table)
+    left, right = columns[::-1] if columns[1:] == [found.left] else columns[:2]  # show,user,score
+    if found.left not in (None, left) or found.right not in (None, right):
+        raise which(table)
+    value, time, rest = found.value, found.time, columns[2:]
+    if table.said.kind == "names":  # a name is often followed by genres and the like
+        is_name = found.right is not None or (not headed and table.holds(right) == "words")
+        if rest and (table.origin == "spaced" or not is_name):
+            raise which(table)
+        return Choice(left, right)
+    if rest and value is None and not headed and table.holds(rest[0]) == "values":
+        value = rest.pop(0)
+    if rest and time is None and not headed and table.holds(rest[0]) == "times":
+        time = rest.pop(0)
+    for k in rest:  # only dates under a heading, or remarks after the value, may be skipped
+        dates = table.header and table.all_match(k, DATE)
+        remarks = value is not None and k > value and table.holds(k) == "words"
+        if not (dates or remarks) or table.origin == "spaced":  # spaces may have split an id
+            raise which(table)
+    choice = Choice(left, right, value, time)
+    if _may_be_no_ids(table, choice) or _may_be_no_pairs(table, choice):
+        raise which(table)
     return choice
 
 
-def _is_harmless(table: Table, k: int, value: int | None) -> bool:
-    """Whether a further column is dates, or words that follow the value or never vary."""
-    cells = table.sample(k)
-    if table.header and all(re.match(DATE, cell) for cell in cells):
+def _may_be_no_ids(table: Table, choice: Choice) -> bool:
+    """Whether a column in the place of an id seems to hold facts, times or marks."""
+    heading = table.heading(choice.right)
+    if says(heading, FACTS if table.said.kind == "ratings" else f"({THING}|blocked(user)?){ID}"):
         return True
-    constant = len({*cells}) == 1 < len(cells)
-    return holds(cells) == "words" and (constant or (value is not None and k > value))
+    no_id = DATE + r"|1\d{9}$|\d[.,]5$"  # a date, seconds since 1970, or half a star
+    if choice.value is None and not says(heading, r".+id|\d*"):
+        no_id += r"|(\d|10)([.,]\d+)?$"  # or any mark, as under user,note
+    return table.all_match(choice.left, DATE) or table.all_match(choice.right, no_id)
 
 
-def _may_be_another_shape(table: Table, layout: Layout, choice: Choice) -> bool:
-    users, others, values = ([] if k is None else table.sample(k) for k in choice[:3])
-    heading, of_items = table.heading(choice[1]), layout.kind is RATINGS
-    only_marks = not values and all(map(MARK.fullmatch, others)) and not says(heading, r".+id|\d*")
-    no_ids = (
-        all(re.match(DATE, cell) for cell in users)
-        or all(re.match(DATE + r"|1\d{9}$|\d[.,]5$" * of_items, cell) for cell in others)
-        or says(heading, FACTS if of_items else f"({THING}|blocked(user)?){ID}")
-        or (only_marks and of_items)
-    )
-    is_array = (
-        table.origin == "python"
-        and not isinstance(table.rows, list)
-        and table.rows.dtype.kind in "iuf"
-    )
-    numbers = values and all(map(NUMBER.fullmatch, users + others + values))
-    matrix = numbers and (is_array or {*users, *others, *values} == {"0", "1"})
-    # Are `ann,x,` and `1 200 310` a pair with no rating and a pair with a count, or lists?
-    mostly_blank = 0 < len(values) <= sum(row[2:3] == [""] for row in table.top)
-    whole = len(values) > 2 and all(map(str.isdecimal, others + values))
-    large = whole and max(map(float, values)) > (5 if of_items else 1) and table.origin != "python"
-    explained = choice[3] or table.header or layout.expects_values
-    lists = not explained and (mostly_blank or (large and table.one_row_each()))
-    return bool(no_ids or matrix or lists)
+def _may_be_no_pairs(table: Table, choice: Choice) -> bool:
+    """Whether rows with a value may be a dense matrix, or lists such as `1 200 310` or `ann,x,`."""
+    if choice.value is None:
+        return False
+    is_array = table.origin == "python" and table.rows.dtype.kind in "biuf"
+    if is_array or {cell for row in table.top for cell in row} == {"0", "1"}:
+        return True
+    if choice.time is not None or table.header or table.said.expects_values:
+        return False
+    cells = [row[choice.value] for row in table.top if len(row) > choice.value]
+    top = 5 if table.said.kind == "ratings" else 1
+    large = any(cell.isdecimal() and float(cell) > top for cell in cells)
+    numbered = table.origin != "python" and table.all_match(choice.right, r"\d+$")
+    return ("" in cells or (large and numbered)) and table.one_row_each()
 
 
-def _which(table: Table, layout: Layout, question: str = "") -> InputError:
+def which(table: Table, question: str = "") -> InputError:
     """The answers are patterns to fill in, since a wrong example would be taken for advice."""
-    if len(table.filled) < 2:
-        needed = f"{layout.role(0)} and {layout.role(1)}"
-        return InputError(f"{table.source} has one column, and needs two: {needed}")
-    roles, each = ",".join(layout.kind.roles), layout.role(1)
-    answers = {layout.arg("columns", roles.upper()): "put headings or numbers here, or - for none"}
-    if layout.kind is not NAMES:
-        answers[layout.arg("columns", "lists")] = f"each line is a user and their {each}s"
-        answers[layout.arg("columns", "grid")] = f"a wide table, with a column for each {each}"
+    roles, each = ",".join(table.roles), table.roles[1]
+    if table.width < 2:
+        return table.error(f"it has one column, and needs two: {table.roles[0]} and {each}")
+    answers = {table.arg("columns", roles.upper()): "put headings or numbers here, or - for none"}
+    if table.said.kind != "names":
+        answers[table.arg("yes", "WORD")] = f"only rows with WORD as their {table.roles[2]} count"
+        answers[table.arg("columns", "lists")] = f"each line is a user and their {each}s"
+        answers[table.arg("columns", "grid")] = f"a wide table, with a column for each {each}"
     if table.origin == "python" and not table.header:
         answers["csr_array(...)"] = "Wrap a dense matrix in this, and whole columns in zip"
-    return table.ask(question or f"which columns hold the {roles.replace(',', ', ')}?", answers)
-
-
-def value_question(table: Table, layout: Layout, choice: Choice, k: int) -> InputError:
-    skip, use = (flag(table, layout, [*choice[:2], value]) for value in (None, k))
-    answers = {skip: "leave it unread: every row counts"}
-    if holds(table.sample(k)) == "values":
-        answers[use] = "read it: more is better"
-    answers[f"{use} {layout.arg('yes', 'WORD')}"] = "only the rows with your WORD in it count"
-    return table.ask(f"{table.name(k)} may be the {layout.role(2)}. How is it to be read?", answers)
-
-
-def flag(table: Table, layout: Layout, choice: Sequence[int | None]) -> str:
-    """The argument that makes this choice."""
-
-    def name(k: int) -> str:
-        plain = re.fullmatch(r"\w[\w :]{0,40}", heading := table.heading(k))
-        return heading if plain and table.header.count(heading) == 1 else str(k + 1)
-
-    return layout.arg("columns", ",".join("-" if k is None else name(k) for k in choice))
+    return table.ask(question or f"which columns hold the {', '.join(table.roles)}?", answers)

@@ -1,10 +1,7 @@
-"""The headings that plainly name a column, and what else is known of a table beforehand."""
+"""The words that the reader knows: headings that plainly name a column, and kinds of cell."""
 
 import re
-from collections.abc import Container, Sequence
-from typing import Any, NamedTuple
-
-from rsgan_np.errors import arg
+from collections.abc import Sequence
 
 PERSON = "user|customer|member|person|student|reviewer|viewer"
 THING = "item|movie|film|artist|product|book|song|track|game|business|isbn|asin|sku"
@@ -12,83 +9,53 @@ ID = "s?(id|name|title|number)?"
 STARS = rf"(my|review|star|{PERSON}|{THING})?(rating|star|score|grade|overall)s?(outof)?(\d+to)?\d*"
 COUNTS = "(n|num|times)?(count|play|listen|click|view|purchase|quantity|qty)(s|e?d)?(count)?"
 VALUE = "weight|value|label|liked?|vote|status"
+END = f"(user)?(id)?(%s)(user|node)?{ID}"  # of a link, as in from, from_user or user_id_from
 # Headings of columns that are no value.
 FACTS = f"({PERSON}|{THING})?(name|title|genre|category|source|device|country|city|age|year|url)s?"
 
 # A role's patterns, the best first: the role's own word beats the others.
-USER = (f"user{ID}", f"({PERSON}){ID}|uid", "email(address)?", "name")
-ITEM = (f"item{ID}", f"({THING}){ID}|iid|title")
-RATING = ("rating", f"{STARS}|{COUNTS}|{VALUE}")
-TIME = ("timestamp", "(date)?time|date|(created|updated)(at)?")
+USER = [f"user{ID}", f"({PERSON}){ID}|uid", "email(address)?", "name"]
+ITEM = [f"item{ID}", f"({THING}){ID}|iid|title"]
+RATING = ["rating", f"{STARS}|{COUNTS}|{VALUE}"]
+TRUST = [f"trust(value)?|{VALUE}"]
+TIME = ["timestamp", "(date)?time|date|(created|updated)(at)?"]
+NAME = f"({THING})?(name|title)"
+LINKS = [  # the ways to head the two ends of a link
+    ([*USER, END % "follower|from"], [END % r"friend\d*|follow(ee|ed|ing)?|to"]),
+    ([END % "follower|from"], USER),
+    ([END % "source|src|trust[oe]r"], [END % "target|dst|trustee"]),
+    ([f"({PERSON}|friend|node|id)(id)?[1a](id)?"], [f"({PERSON}|friend|node|id)(id)?[2b](id)?"]),
+]
+
+NUMBER = re.compile(r"[-+]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]{1,3})?")
+DATE = r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ]\w{1,9}[-/. ](\d\d){1,2}|\w+ \d+, \d{4})(?![-\d])"
+MOMENT = re.compile(DATE + r"|\d\d?:\d\d|\d{8,}(\.\d*)?$|1[.,]\d+[eE]\+?(09|12)$")
+# A spreadsheet's error. `sources` adds a workbook's cell to it, as in "#N/A in cell A5".
+FAULT = re.compile(r"#(N/A|(REF|VALUE|DIV/0|NUM|NULL|SPILL)!|NAME\?|.* in cell [A-Z]+\d+)$")
+YES = {"yes", "y", "true", "up", "like", "accepted", "confirmed"}
+NO = {"no", "n", "false", "down", "dislike", "blocked", "pending"}
+UNRATED = {"", "na", "n/a", "null", "none", "\\n"}
 
 
-def _end(words: str) -> tuple[str]:
-    """One end of a link, as in `from`, `from_user` or `user_id_from`."""
-    return (f"(user)?(id)?({words})(user|node)?{ID}",)
+def named(header: Sequence[str], kind: str, item_heading: str = "") -> list[list[int]]:
+    """For the two ids, the value and the time, the columns that are named best. Two are a tie."""
+    keys = [key(heading) for heading in header[:200]]
 
+    def best(patterns: list[str]) -> list[int]:
+        matches = ([k for k, name in enumerate(keys) if re.fullmatch(p, name)] for p in patterns)
+        return next(filter(None, matches), [])
 
-class Kind(NamedTuple):
-    """A kind of file. Its first two roles are needed, and the others are optional."""
-
-    roles: tuple[str, ...]
-    main: list[tuple[tuple[str, ...], ...]]  # ways to name the first two roles, the best first
-    optional: tuple[tuple[str, ...], ...] = ()
-
-
-RATINGS = Kind(("user", "item", "rating", "time"), [(USER, ITEM)], (RATING, TIME))
-FRIENDS = Kind(
-    ("user", "friend", "trust", "time"),
-    [
-        (USER + _end("follower|from"), _end(r"friend\d*|follow(ee|ed|ing)?|to")),
-        (_end("follower|from"), USER),
-        (_end("source|src|trust[oe]r"), _end("target|dst|trustee")),
-        tuple((f"({PERSON}|friend|node|id)(id)?[{end}](id)?",) for end in ("1a", "2b")),
-    ],
-    ((f"trust(value)?|{VALUE}",), TIME),
-)
-NAMES = Kind(
-    ("item", "name"),
-    [(("item(id)?", f"({THING})?id|isbn|asin|sku"), (f"({THING})?(name|title)",))],
-)
-
-
-class Layout(NamedTuple):
-    """All that is known of a table before it is opened."""
-
-    kind: Kind
-    prefix: str = ""  # of its arguments, as in `friend_columns`
-    columns: Sequence[str] = ()  # an argument of `read_dataset`, like the next seven
-    header: bool | None = None
-    yes: Sequence[str] = ()
-    unrated: Sequence[str] = ()
-    values: str | None = None
-    min_rating: float | None = None
-    max_rating: float | None = None
-    need_likes: bool = True
-    known: Container[str] = ()  # ids from the ratings file
-    first_heading: str = ""  # what the ratings file calls the first role
-
-    @property
-    def expects_values(self) -> bool:
-        """Whether an argument says that there is a column of values."""
-        return (self.values, self.min_rating, self.max_rating) != (None, None, None)
-
-    def arg(self, name: str, value: Any = None) -> str:
-        return arg(self.prefix + name, value)
-
-    def role(self, n: int) -> str:
-        return self.kind.roles[n]
-
-    def named(self, header: Sequence[str]) -> list[list[int]]:
-        """For each role, the columns whose headings name it best. Two or more are a tie."""
-        keys = [key(heading) for heading in header[:200]]
-        same = [k for k, each in enumerate(keys) if each and each == key(self.first_heading)]
-        if self.kind is not NAMES:
-            keys = ["" if _has_an_id(each, keys) else each for each in keys]
-        ways = [[_best(keys, role) for role in way] for way in self.kind.main]
-        first, second = next((way for way in ways if all(way)), ways[0])
-        optional = [_best(keys, role) for role in self.kind.optional]
-        return [same if same and same != second else first, second, *optional]
+    if kind == "names":  # it may head the item as the ratings file does
+        own = [key(item_heading)] if key(item_heading) and not says(item_heading, NAME) else []
+        return [best([*own, "item(id)?", f"({THING})?id|isbn|asin|sku"]), best([NAME]), [], []]
+    for k, name in enumerate(keys):  # movie, movie_name and title all give way to movie_id
+        things = THING.split("|") if name == "title" else [re.sub("(name|title)$", "", name)]
+        if any(f"{thing}id" in keys for thing in things if thing):
+            keys[k] = ""
+    if kind == "ratings":
+        return [best(role) for role in (USER, ITEM, RATING, TIME)]
+    ends = next((way for way in LINKS if all(map(best, way))), LINKS[0])
+    return [best(role) for role in (*ends, TRUST, TIME)]
 
 
 def key(heading: str) -> str:
@@ -98,20 +65,3 @@ def key(heading: str) -> str:
 
 def says(heading: str, pattern: str) -> bool:
     return bool(re.fullmatch(pattern, key(heading)))
-
-
-def stated_top(heading: str) -> float | None:
-    """The 10 of `Rating (1-10)`, `stars out of 10` or `score/10`."""
-    match = re.search(r"(?i)(out.?of|/|\d ?[-–]|\d.?to)[ _]?([1-9]\d*)", heading[:100])
-    return float(match[2]) if match else None
-
-
-def _has_an_id(name: str, keys: list[str]) -> bool:
-    """An id beats a name: `movie`, `movie_name` and `title` all give way to `movie_id`."""
-    things = THING.split("|") if name == "title" else [re.sub("(name|title)$", "", name)]
-    return any(f"{thing}id" in keys for thing in things if thing)
-
-
-def _best(keys: list[str], patterns: tuple[str, ...]) -> list[int]:
-    matches = ([k for k, each in enumerate(keys) if re.fullmatch(p, each)] for p in patterns)
-    return next(filter(None, matches), [])

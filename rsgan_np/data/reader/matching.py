@@ -6,26 +6,25 @@ from unicodedata import normalize
 from rsgan_np.errors import InputError
 
 
-def check_match(source: str, ids: Iterable[str], what: str, known: Collection[str]) -> None:
-    """Refuse ids of which none is known. `what` is such as "a user in ratings.csv"."""
-    if (ids := {*ids}) and ids.isdisjoint(known):
-        raise InputError(
-            f"No id in {source} matches {what}: the first has ids such as {min(ids)!r}, the "
-            f"second such as {min(known)!r}"
-        )
+def check_match(
+    source: str, given: Iterable[str], what: str, known: Collection[str], may_be_new: bool = False
+) -> None:
+    """Refuse ids of which more are misspelt than known, or none is known.
 
-
-def check_spelling(source: str, ids: Iterable[str], what: str, known: Collection[str]) -> None:
-    """Refuse ids of which more would be known, if they were spelt in another way, than are."""
-    new = (ids := {*ids}).difference(known)
+    `what` is such as "a user in ratings.csv".
+    """
+    ids = set(given)
+    new = ids.difference(known)
     spellings = {_loosely(text).lstrip("0"): text for text in known} if new else {}
     near = {text: spellings.get(_loosely(text).lstrip("0")) for text in new}
     if len(misspelt := [text for text in near if near[text]]) > len(ids - new):
         raise InputError(
             f"{'Hardly any' if ids - new else 'No'} id in {source} matches {what}, but for letter "
-            f"case or zeros: the first has {min(misspelt)!r}, the second {near[min(misspelt)]!r}. "
-            "Spell the ids alike in both"
+            f"case or zeros: the first has {min(misspelt)!r}, the second {near[min(misspelt)]!r}"
         )
+    if new and new == ids and not may_be_new:
+        examples = f"the first has ids such as {min(ids)!r}, the second such as {min(known)!r}"
+        raise InputError(f"No id in {source} matches {what}: {examples}")
 
 
 def look_alikes(role: str, ids: Iterable[str]) -> list[str]:

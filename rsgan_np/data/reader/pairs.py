@@ -1,148 +1,159 @@
-"""Read the pairs of ids in a table, with their values and times."""
+"""Turn a table's cells into ids, values and times. A cell that will not turn names its place."""
 
 import re
-from dataclasses import dataclass
-from pathlib import Path
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import NamedTuple
 
 import numpy as np
 
 from rsgan_np.arrays import Array
 from rsgan_np.data.dataset import UNSETTLED
-from rsgan_np.data.reader import cells, shapes
-from rsgan_np.data.reader.columns import Choice, choose, flag, spare_columns, value_question
-from rsgan_np.data.reader.headings import NAMES, RATINGS, Layout, says
-from rsgan_np.data.reader.table import SAMPLE, Column, Table
+from rsgan_np.data.reader.columns import Choice, spare_columns, which
+from rsgan_np.data.reader.header import with_header
+from rsgan_np.data.reader.headings import FAULT, NO, NUMBER, UNRATED, YES, says
+from rsgan_np.data.reader.shapes import shaped
+from rsgan_np.data.reader.table import Column, Table
 from rsgan_np.errors import InputError
 
+MIXED = ", or the separators are mixed"
 
-@dataclass
-class Pairs:
+
+class Pairs(NamedTuple):
     """(user, item), (user, user) or (item, name), for each row of `table`."""
 
     table: Table
-    shape: str  # of the source: "table", "lists", "grid" or "matrix"
     choice: Choice
     left: Column
     right: Column
-    note: str  # how the source was read, for the report
+    values: Array  # all NaN if there are none
+    times: Array  # the same
+    why_no_times: str  # or nothing, if there are times
     left_out: list[str]  # a sentence for each kind of row or column that was not read
-    values: Array | None = None
-    worded: bool = False  # whether the values were words for yes and no
-    times: Array | None = None
-    why_no_times: str = "it has no time column"
-    untimed: str = ""  # if there are times that cannot be used, the argument that leaves them out
 
 
-def pairs_in(table: Table, layout: Layout) -> Pairs:
-    """Find the shape of a table of data rows, then its columns, and read their cells."""
-    shape, table, choice = _shaped(table, layout)
-    if layout.values == "none" and shape != "grid":
-        choice[2] = None
-    used = {role: k for role, k in zip(layout.kind.roles, choice, strict=True) if k is not None}
-    how = f"each line is a user, with their {layout.role(1)}s"
-    if shape == "matrix":
-        how = "a matrix, whose ids are its row and column numbers"
-    elif shape == "table":
-        start = table.where(0).removeprefix(f"{table.source}, ")
-        how = f"data from {start}{'' if table.header else ', no header'}; "
-        how += ", ".join(f"{role} = {table.name(k)}" for role, k in used.items())
-    unread = ", ".join(table.name(k) for k in table.filled if k not in choice)
+def pairs_in(table: Table) -> Pairs:
+    """Find a table's header, its shape and its columns, and read their cells."""
+    table, choice = shaped(with_header(table))
+    said, is_grid = table.said, table.said.columns == ["grid"]
+    unread = ", ".join(table.name(k) for k in spare_columns(table, choice))
     left_out = [f"not read from {table.source}: {unread}"] if unread else []
-
-    values, worded = None, False
-    if choice[2:] and choice[2] is not None:
-        values, worded = _values(table, choice, layout, shape)
-        unrated, above = np.isnan(values), values > (layout.max_rating or np.inf)
-        zero = (values == 0) & (shape == "grid" and layout.need_likes and not layout.unrated)
-        why = {"not rated": unrated, f"zeros, which {UNSETTLED}": zero, "above the top": above}
-        for cause, rows in why.items():
-            left_out += [f"{rows.sum():,} rows of {table.source} are {cause}"] * bool(rows.any())
-        if not (kept := ~(unrated | zero | above)).all():
-            table, values = table.only(kept), values[kept]
-    a, b = [*used.values()][:2]
-    left = cells.ids(table, a, layout.role(0))
-    right = table.column(b) if layout.kind is NAMES else cells.ids(table, b, layout.role(1))
-    if values is None and layout.kind is not NAMES and len(left.texts) == len(left.codes):
-        listed = [text for text in right.texts[:SAMPLE] if re.search(r"[,;|]|^\d+ [\d ]+$", text)]
-        if len(listed) > max(1, len(right.texts[:SAMPLE]) / 3) and not layout.columns:
-            cause = f"each {layout.role(1)} cell seems to be a list of ids. Write one pair a line"
-            raise table.ask(cause, {flag(table, layout, [a, b]): "only if each cell is one id"})
-    note, values = f"{Path(table.source).name}: {how}", None if layout.values == "none" else values
-    pairs = Pairs(table, shape, choice, left, right, note, left_out, values, worded)
-    if layout.kind is RATINGS and len(table.rows):
-        _add_times(pairs, layout)
-    return pairs
-
-
-def _shaped(table: Table, layout: Layout) -> tuple[str, Table, Choice]:
-    """The source's shape, a table with a row for each pair, and the columns of that table."""
-    if table.origin == "matrix":
-        if layout.columns not in ([], ["2", "1"]) or layout.yes or layout.kind is NAMES:
-            raise InputError(f"{table.source} is a matrix: it has no names or columns to choose")
-        a, b = (1, 0) if layout.columns else (0, 1)
-        return "matrix", table, [a, b, 2 if table.width > 2 else None, None]
-    if not len(table.rows):
-        return "empty", table, [0, 1, None, None][: len(layout.kind.roles)]
-    if layout.kind is not NAMES:
-        if layout.columns == ["grid"]:
-            _check_widths(table, layout, strict=True)
-            return "grid", shapes.from_grid(table, layout), [0, 1, 2, None]
-        if layout.columns == ["lists"] or (not layout.columns and shapes.are_lists(table)):
-            return "lists", shapes.from_lists(table), [0, 1, None, None]
-        if not (layout.columns or table.header):
-            _check_widths(table, layout, strict=len(table.filled) < 3)
-    choice = choose(table, layout)
-    _check_widths(table, layout, strict=max(k or 0 for k in choice) in choice[:2])
-    return "table", table, choice
+    if choice.value is not None and (said.values != "none" or is_grid):
+        values = _values(table, choice.value)
+        top = said.max_rating or np.inf
+        drop = {"not rated": np.isnan(values), "above the top": values > top}
+        if is_grid and said.need_likes and not said.unrated:
+            drop[f"zeros, which {UNSETTLED}"] = values == 0
+        for cause, rows in drop.items():
+            if rows.any():
+                left_out.append(f"{rows.sum():,} rows of {table.source} are {cause}")
+        if (dropped := np.any(list(drop.values()), axis=0)).any():
+            table, values = table.only(~dropped), values[~dropped]
+    if choice.value is None or said.values == "none":
+        choice, values = choice._replace(value=None), np.full(len(table.rows), np.nan)
+    left, right = _ids(table, choice.left, 0), _ids(table, choice.right, 1)
+    if said.kind != "names" and choice.value is None and not said.columns:
+        # Where each user has one row, a cell such as "bob, cat" may be all their friends.
+        listed = [bool(re.search(r"[,;|]|^\d+ [\d ]+$", text)) for text in right.texts[:1000]]
+        if len(left.texts) == len(table.rows) and sum(listed) > max(1, len(listed) / 3):
+            raise which(table, "a cell seems to be a list of ids. If so, write one pair a line")
+    times = np.full(len(table.rows), np.nan)
+    why_no_times = f"it has no time column, unless you name one in {table.arg('columns')}"
+    if choice.time is not None and said.kind == "ratings":
+        try:
+            times, why_no_times = _times(table, choice.time), ""
+        except InputError as error:  # it stops only a load that needs the times
+            why_no_times = str(error)
+    return Pairs(table, choice, left, right, values, times, why_no_times, left_out)
 
 
-def _check_widths(table: Table, layout: Layout, strict: bool) -> None:
-    """A spare cell may be the rest of a number or, if `strict`, of the id that ends the row."""
-    for r in np.flatnonzero(table.widths != table.width).tolist():
-        row = [*map(table.text, table.rows[r])]
-        if len(row) == 1 and len(re.split(r"[,;|\s]+", row[0])) == table.width:
-            raise InputError(f"{table.where(r)}: the file mixes separators, or a row is cut short")
-        if any(spare := row[table.width :]) and (strict or cells.NUMBER.fullmatch(spare[0])):
-            cause = f"{len(row)} cells, not {table.width}. Quote a cell that holds the separator"
-            if layout.kind is not NAMES and len(table.header) < 3 and table.one_row_each():
-                raise table.ask(cause, {layout.arg("columns", "lists"): "a user and their list"}, r)
-            raise InputError(f"{table.where(r)}: {cause}")
+def _refuse(table: Table, column: Column, wrong: list[bool] | Array, cause: str) -> None:
+    """Raise for the first row whose text is `wrong`. In `cause`, {} stands for that text."""
+    if np.any(wrong):
+        r = int(np.asarray(wrong)[column.codes].argmax())
+        raise table.error(cause.format(repr(column.texts[column.codes[r]][:40])), r)
 
 
-def _values(table: Table, choice: Choice, layout: Layout, shape: str) -> tuple[Array, bool]:
-    """Each row's value, or NaN if it is not rated; and whether they were words for yes and no."""
-    k = choice[2] or 0
+def _ids(table: Table, k: int, n: int) -> Column:
+    """Column k, in role n."""
+    column, role = table.column(k), table.roles[n]
+    if role == "name":  # it may be any text, or none
+        return column
+    _refuse(table, column, column.texts == "", f"the {role} is missing{MIXED}")
+    if table.origin != "python":
+        wrong = ["\n" in text or ("#" in text and bool(FAULT.match(text))) for text in column.texts]
+        cause = "a spreadsheet's error, or has a line break or an unclosed quote"
+        _refuse(table, column, wrong, f"the {role} is {{}}, which is {cause}")
+    return column
+
+
+def _values(table: Table, k: int) -> Array:
+    """Each row's number: 1 for a yes, 0 for a no, and NaN if it is not rated."""
+    said, column, role = table.said, table.column(k), table.roles[2]
+    words = [text.lower() for text in column.texts]
+    if said.yes:
+        is_yes = np.array([word in map(str.lower, said.yes) for word in words], float)
+        if not is_yes.any() and said.prefix != "test_":
+            raise table.error(f"no {role} is as {table.arg('yes', ','.join(said.yes))} says")
+        return is_yes[column.codes]
+    meanings = dict.fromkeys([*UNRATED, *map(str.lower, said.unrated)], "nan")
+    are_codes = says(table.heading(k), "status") and not set(words) <= {"0", "1"}
+    if set(words) <= {*YES, *NO, *meanings}:
+        meanings = dict.fromkeys(YES, "1") | dict.fromkeys(NO, "0") | meanings
+    elif are_codes or table.holds(k) == "words":
+        raise which(table, f"{table.name(k)} may be the {role}. Which of its values mean yes?")
+    wrong = [not (word in meanings or NUMBER.fullmatch(word)) for word in words]
+    _refuse(table, column, wrong, "the value {} is not a number")
+    if table.origin in ("text", "spaced"):
+        # 1,500 is always in doubt, and 1.500 is if all the other numbers are whole.
+        grouped = {word for word in words if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", word)}
+        among_whole = {word.isdigit() for word in set(words) - {*grouped, *meanings}} == {True}
+        wrong = [word in grouped and (among_whole or "," in word) for word in words]
+        _refuse(table, column, wrong, "the value {} may be thousands. Drop the mark, or add a 0")
+    values = np.array([float(meanings.get(word, word).replace(",", ".")) for word in words])
+    _refuse(table, column, np.abs(values) > 1e38, "the value {} is too large")
+    codes = [float(text) for text in said.unrated if re.fullmatch(r"-?\d+(\.\d+)?", text)]
+    values = np.where(np.isin(values, codes), np.nan, values)[column.codes]
+    # A line that stops before its rating may be cut short, and a link cannot be "not rated".
+    missing = (table.widths <= k) & (table.origin != "sheet")
+    if said.kind == "friends" and said.columns != ["grid"]:
+        missing = np.isnan(values)
+    if missing.any():
+        raise table.error(f"the {role} is missing{MIXED}", int(missing.argmax()))
+    return values
+
+
+def _times(table: Table, k: int) -> Array:
+    """Each row's time: all numbers, or all ISO dates, which become seconds since 1970."""
+    with suppress(ValueError, TypeError, OverflowError, IndexError):
+        cells = table.cells(k)
+        if np.isfinite(seconds := _at_once(cells, table.text(cells[0]))).all():
+            return seconds
     column = table.column(k)
-    words = [*map(str.lower, column.texts)]
-    if layout.yes:
-        values = np.array([word in map(str.lower, layout.yes) for word in words], float)
-        if not values.any() and layout.prefix != "test_":
-            said = layout.arg("yes", ",".join(layout.yes))
-            raise InputError(f"{table.source}: no {layout.role(2)} is as {said} says")
-        return values[column.codes], True
-    unrated = [*cells.UNRATED, *map(str.lower, layout.unrated)]
-    worded = not any(cells.NUMBER.fullmatch(text) or text in cells.FAULTS for text in column.texts)
-    coded = says(table.heading(k), "status") and not {*words} <= {"0", "1"}
-    if (worded or coded) and not {*words} <= {*cells.YES, *cells.NO, *unrated}:
-        raise value_question(table, layout, choice, k)
-    values = cells.values(table, column, unrated)
-    # A row that stops before its rating may be cut short, and a link cannot be "not rated".
-    cut_short = (table.widths <= k) & (table.origin != "sheet")
-    missing = cut_short if layout.kind is RATINGS or shape == "grid" else np.isnan(values)
-    for r in np.flatnonzero(missing)[:1]:
-        raise InputError(f"{table.where(r)}: the {layout.role(2)} is missing")
-    return values, worded
+    seconds = np.array([_seconds(text, column.texts[0]) for text in column.texts])
+    cause = "does not fit: write all as numbers, or as 2024-01-31, with a time zone on all or none"
+    _refuse(table, column, np.isnan(seconds), f"the time {{}} {cause}")
+    return seconds[column.codes]
 
 
-def _add_times(pairs: Pairs, layout: Layout) -> None:
-    """Times that are unreadable or ambiguous stop only a load that needs them."""
-    table, (*choice, k) = pairs.table, pairs.choice
-    timely = [k for k in spare_columns(table, choice) if cells.holds(table.sample(k)) == "times"]
+def _at_once(cells: Array, first: str) -> Array:
+    """Times that are all written as the `first` is need no loop over the cells."""
+    is_date = re.fullmatch(r"\d{4}-\d\d-\d\d([T ][\d:.]+)?", first)
+    if is_date or (cells.dtype.kind == "S" and first.isdigit()):
+        texts = cells.astype(f"S{len(first) + 1}")
+        letters = texts.view(np.uint8).reshape(len(texts), -1)
+        if letters[:, -2].all() and not letters[:, -1].any():  # they have the same length
+            if is_date:
+                return texts.astype("datetime64[us]").astype(np.int64) / 1e6
+            if (digits := letters[:, :-1] - ord("0")).max() <= 9:  # sum the digits by place value
+                return np.einsum("ij,j", digits, 10.0 ** np.arange(len(first))[::-1])
+    return cells.astype(float)
+
+
+def _seconds(text: str, first: str) -> float:
+    """NaN for what is no ISO date, or if only one of it and `first` has a time zone."""
     try:
-        if k is not None:
-            pairs.times = cells.times(table, k)
-        elif len(layout.columns) < 4 and (spare := layout.named(table.header)[3] or timely):
-            flags = " or ".join(flag(table, layout, [*choice, k]) for k in spare[:3])
-            raise InputError(f"no one heading plainly names the time; say {flags}")
-    except InputError as error:
-        pairs.why_no_times, pairs.untimed = str(error), flag(table, layout, [*choice, None])
+        start = datetime(1970, 1, 1, tzinfo=UTC if datetime.fromisoformat(first).tzinfo else None)
+        return np.nan if text.isdigit() else (datetime.fromisoformat(text) - start).total_seconds()
+    except (ValueError, TypeError):
+        return np.nan

@@ -1,53 +1,76 @@
-"""Tables with a line for each user become tables with a row for each pair."""
+"""Bring a table of any shape to one with a row for each pair, and say which columns to read."""
 
-import re
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 
-from rsgan_np.data.reader.cells import DATE, holds
-from rsgan_np.data.reader.headings import USER, Layout, says
+from rsgan_np.data.reader.columns import Choice, choose
+from rsgan_np.data.reader.headings import DATE, NUMBER, USER, says
 from rsgan_np.data.reader.table import Table
 
 
-def are_lists(table: Table) -> bool:
+def shaped(table: Table) -> tuple[Table, Choice]:
+    said = table.said
+    if table.origin == "matrix":
+        if said.columns not in ([], ["2", "1"]) or said.yes or said.kind == "names":
+            raise table.error("it is a matrix, and has no names or columns to choose")
+        left, right = (1, 0) if said.columns else (0, 1)
+        return table, Choice(left, right, 2 if table.width > 2 else None)
+    if not len(table.rows):
+        return table, Choice(0, 1)
+    if said.kind != "names" and (said.columns == ["lists"] or _are_lists(table)):
+        return _from_lists(table), Choice(0, 1)
+    if said.kind != "names" and said.columns == ["grid"]:
+        _check_widths(table, ends_in_id=True)
+        return _from_grid(table), Choice(0, 1, 2)
+    choice = choose(table)
+    _check_widths(table, ends_in_id=max(k for k in choice if k is not None) in choice[:2])
+    return table, choice
+
+
+def _check_widths(table: Table, ends_in_id: bool) -> None:
+    """A cell too many may be the rest of a number, or of the id that ends the row."""
+    for r in np.flatnonzero(table.widths > table.width).tolist():
+        spare = [table.text(cell) for cell in table.rows[r][table.width :]]
+        if any(spare) and (ends_in_id or NUMBER.fullmatch(spare[0])):
+            remedy = f"Quote a cell with a separator in it, or say {table.arg('columns', 'lists')}"
+            raise table.error(f"{table.widths[r]} cells, not {table.width}. {remedy}", r)
+
+
+def _are_lists(table: Table) -> bool:
     """LightGCN's format: whole numbers, one line for each user, and lines of many lengths."""
-    lengths = np.bincount(table.widths)
-    many_lengths = np.count_nonzero(lengths) >= 3 and lengths.max() <= 0.9 * len(table.rows)
-    if table.header or table.origin not in ("text", "spaced") or not many_lengths:
+    if table.said.columns or table.header or table.origin not in ("text", "spaced"):
         return False
-    return all("".join(row).isdecimal() for row in table.top) and table.one_row_each()
+    counts = np.bincount(table.widths)
+    many_lengths = np.count_nonzero(counts) >= 3 and counts.max() <= 0.9 * len(table.rows)
+    whole = all("".join(row).isdecimal() for row in table.top)
+    return bool(many_lengths and whole and table.one_row_each())
 
 
-def from_lists(table: Table) -> Table:
+def _from_lists(table: Table) -> Table:
     """Pair each row's first cell with each of its others."""
     users = np.repeat(table.cells(0), table.widths - 1)
-    others = np.fromiter(chain.from_iterable(row[1:] for row in table.rows), table.cells(0).dtype)
+    others = np.fromiter((cell for row in table.rows for cell in row[1:]), users.dtype)
     rows, lines = np.column_stack([users, others]), np.repeat(table.lines, table.widths - 1)
-    table = replace(table, rows=rows, lines=lines, header=())
+    said = table.said._replace(columns=["lists"])
+    table = replace(table, rows=rows, lines=lines, header=(), said=said)
     texts, codes = table.column(1)
     return table.only((texts != "")[codes])
 
 
-def from_grid(table: Table, layout: Layout) -> Table:
+def _from_grid(table: Table) -> Table:
     """Pair each row's user with each column's heading. A form's dates and names are no items."""
-    dates = [k for k in table.filled if all(re.match(DATE, cell) for cell in table.sample(k))]
-    words = [k for k in table.filled if holds(table.sample(k)) == "words"]
-    people = [k for k in words if says(table.heading(k), "|".join(USER))]
-    first = min((k for k in table.filled if k not in dates), default=0)
-    is_user = first in words or says(table.heading(first), "|".join(USER))
-    user = first if is_user or not people else people[0]
-    items = [k for k in range(table.width) if k not in [user, *dates, *people]]
-    items = [k for k in items if table.heading(k) or table.sample(k)]
-    items = [k for k in items if k > user or not says(table.heading(k), "id|")]  # row numbers
-    rows = np.empty((len(table.rows), len(items), 3), object)
+    columns = [k for k in range(min(table.width, 50)) if not table.all_match(k, DATE)]
+    first = min(columns, default=0)
+    people = [k for k in columns if says(table.heading(k), "|".join(USER))]
+    people = [k for k in people if k == first or table.holds(k) == "words"]
+    user = people[0] if people and table.holds(first) != "words" else first
+    items = [k for k in [*columns, *range(50, table.width)] if k not in [user, *people]]
+    if user > 0 and 0 in items and says(table.heading(0), "id|"):  # row numbers
+        items.remove(0)
+    rows, users = np.empty((len(table.rows), len(items), 3), object), table.cells(user)
     for place, k in enumerate(items):
-        item = table.heading(k) if table.header else place + 1
-        rows[:, place, 0], rows[:, place, 1], rows[:, place, 2] = (
-            table.cells(user),
-            item,
-            table.cells(k),
-        )
+        rows[:, place, 0], rows[:, place, 2] = users, table.cells(k)
+        rows[:, place, 1] = table.heading(k) if table.header else place + 1
     lines = np.repeat(table.lines, len(items))
     return replace(table, rows=rows.reshape(-1, 3), lines=lines, header=())

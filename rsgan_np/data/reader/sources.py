@@ -9,6 +9,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path, PurePath
 from typing import Any
@@ -18,8 +19,7 @@ import numpy as np
 from scipy.sparse import coo_array, issparse
 
 from rsgan_np.arrays import check_shape, checked_entries
-from rsgan_np.data.reader.cells import NO_VALUE
-from rsgan_np.data.reader.table import Table, as_text
+from rsgan_np.data.reader.table import Said, Table, as_text, table_of_rows
 from rsgan_np.data.reader.text import table_of_text
 from rsgan_np.errors import InputError, arg
 
@@ -27,10 +27,13 @@ from rsgan_np.errors import InputError, arg
 SMALL, LARGE, RATIO = 2 * 10**7, 10**9, 1000
 
 
-def table_of(given: Any, name: str, encoding: str) -> Table:
+def table_of(given: Any, name: str, encoding: str, said: Said) -> Table:
     """`name` is what messages call `given`, unless that is a path."""
-    if isinstance(given, str | PathLike):
-        return _file(given, encoding)
+    table = _file(given, encoding) if isinstance(given, str | PathLike) else _objects(given, name)
+    return replace(table, said=said)
+
+
+def _objects(given: Any, name: str) -> Table:
     if issparse(given):
         return _matrix(name, given, first=0)
     if hasattr(given, "reset_index"):  # pandas, whose groupby and set_index move ids to the index
@@ -42,28 +45,26 @@ def table_of(given: Any, name: str, encoding: str) -> Table:
         rows, header = frame[filled].astype(dates).to_numpy(object), [*map(as_text, frame.columns)]
         return Table(name, "python", rows, np.flatnonzero(filled), header)
     if type(given) is np.ndarray and given.ndim == 2:
-        return Table(name, "python", given, range(len(given)))
-    rows = [*given] if isinstance(given, Iterable) and not isinstance(given, dict) else [given]
-    if not all(
-        issubclass(kind, tuple | list | np.ndarray | np.void) for kind in {*map(type, rows)}
-    ):
+        return Table(name, "python", given, np.arange(len(given)))
+    rows = list(given) if isinstance(given, Iterable) and not isinstance(given, dict) else [given]
+    if not all(isinstance(row, (tuple, list, np.ndarray, np.void)) for row in rows):
         raise InputError(
             f"{name} must be a SciPy sparse matrix, a DataFrame, or rows that are all (id, id) "
             "or all (id, id, value)"
         )
-    names = getattr(next(iter(rows), ()), "_fields", ())  # of a named tuple
+    names = getattr(rows[0], "_fields", ()) if rows else ()  # of a named tuple
     if isinstance(given, np.ndarray):
         rows, names = given.tolist(), given.dtype.names or ()
-    lines = [r for r, row in enumerate(rows) if len(row)]
-    return Table(name, "python", [rows[r] for r in lines], lines, [*names])
+    return table_of_rows(name, "python", {r: row for r, row in enumerate(rows) if len(row)}, names)
 
 
 def _matrix(source: str, matrix: Any, first: int) -> Table:
     """A row for each stored entry: its row and its column, counted from `first`, and its value."""
     entries = checked_entries(matrix, source)
-    values = [entries.data.astype(float)] if (entries.data != 1).any() else []
-    rows = np.column_stack([entries.row + np.int64(first), entries.col + first, *values])
-    return Table(source, "matrix", rows, range(len(rows)))
+    rows = np.column_stack(entries.coords).astype(np.int64) + first
+    if (entries.data != 1).any():
+        rows = np.column_stack([rows, entries.data.astype(float)])
+    return Table(source, "matrix", rows, rows[:, 0].astype(int))
 
 
 def _file(path: str | PathLike, encoding: str) -> Table:
@@ -161,24 +162,26 @@ def _workbook(source: str, data: bytes, part: str) -> Table:
     except ImportError:
         raise InputError(f"{source} needs openpyxl: pip install openpyxl") from None
     book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    # A formula with no stored value looks like a blank. Only a second reading tells them apart.
+    typed = load_workbook(io.BytesIO(data), read_only=True)
     names = [sheet.title for sheet in book.worksheets if part or sheet.sheet_state == "visible"]
     for name in [_one_of(names, part, source)] if part else names:
         book[name].reset_dimensions()  # the size that a file states may be too small
-        cells = [*book[name].rows]
-        rows = [[as_text(cell.value) for cell in row] for row in cells]
+        typed[name].reset_dimensions()
+        both = zip(book[name].rows, typed[name].rows, strict=True)
+        rows = [list(map(_sheet_text, stored, as_typed)) for stored, as_typed in both]
         if any(len(row) - row.count("") > 1 for row in rows):
-            break
-    else:
-        raise InputError(f"{source} has no visible table of two or more columns")
-    # A formula with no stored value looks like a blank. Only a second reading tells them apart.
-    if any("" in row for row in rows):
-        formulas = load_workbook(io.BytesIO(data), read_only=True)[name]
-        formulas.reset_dimensions()
-        for r, row in enumerate(formulas.rows):
-            for k, cell in enumerate(row):
-                if cell.data_type == "f" and not rows[r][k] and cells[r][k].data_type == "n":
-                    rows[r][k] = NO_VALUE
-    return Table(source, "sheet", rows, range(1, len(rows) + 1))
+            return table_of_rows(source, "sheet", dict(enumerate(rows, 1)))
+    raise InputError(f"{source} has no visible table of two or more columns")
+
+
+def _sheet_text(stored: Any, typed: Any) -> str:
+    """A cell that failed gets a text that says where it is, and is an error only if it is read."""
+    if typed.data_type == "f" and stored.data_type == "n" and stored.value is None:
+        return f"#no stored value in cell {typed.coordinate}"
+    if stored.data_type == "e":
+        return f"{stored.value} in cell {typed.coordinate}"
+    return as_text(stored.value)
 
 
 def _matlab(source: str, data: bytes, part: str, limit: int) -> Table:
@@ -194,7 +197,7 @@ def _matlab(source: str, data: bytes, part: str, limit: int) -> Table:
     array = _scipy_io("loadmat", data, variable_names=[name])[name]
     if issparse(array):
         return _matrix(source, array, first=1)
-    return Table(source, "sheet", array, range(1, len(array) + 1))
+    return Table(source, "sheet", array, np.arange(len(array)) + 1)
 
 
 def _scipy_io(function: str, data: bytes, **options: Any) -> Any:

@@ -1,10 +1,11 @@
 """Rows of cells: the one form that files, DataFrames, matrices and sequences are brought to."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress, count, zip_longest
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,9 +13,35 @@ import numpy as np
 from rsgan_np import backend
 from rsgan_np.arrays import Array
 from rsgan_np.data.dataset import plain
-from rsgan_np.errors import InputError
+from rsgan_np.data.reader.headings import FAULT, MOMENT, NO, NUMBER, UNRATED, YES
+from rsgan_np.errors import InputError, arg
 
-SAMPLE = 1000  # the rows that are looked at to tell a table's shape
+ROLES = {  # of the columns in each kind of table; only the first two are needed
+    "ratings": ["user", "item", "rating", "time"],
+    "friends": ["user", "friend", "trust", "time"],
+    "names": ["item", "name"],
+}
+
+
+class Said(NamedTuple):
+    """All that is known of a table before it is opened: mostly arguments of `read_dataset`."""
+
+    kind: str = "ratings"
+    prefix: str = ""  # of its arguments, as in `friend_columns`
+    columns: Sequence[str] = ()
+    header: bool | None = None
+    yes: Sequence[str] = ()
+    unrated: Sequence[str] = ()
+    values: str | None = None
+    min_rating: float | None = None
+    max_rating: float | None = None
+    need_likes: bool = True
+    known: Container[str] = ()  # ids from the ratings file
+    item_heading: str = ""  # in the ratings file
+
+    @property
+    def expects_values(self) -> bool:
+        return (self.values, self.min_rating, self.max_rating) != (None, None, None)
 
 
 class Column(NamedTuple):
@@ -23,77 +50,78 @@ class Column(NamedTuple):
     texts: Array
     codes: Array
 
-    def at(self, row: int) -> str:
-        return self.texts[self.codes[row]]
-
 
 @dataclass(frozen=True)
 class Table:
     source: str  # what messages call it
     origin: str  # "text", "spaced" (text split at every space), "sheet", "matrix" or "python"
-    rows: Any  # a 2-D array, or a list of rows of any lengths
-    lines: Sequence[int] | Array  # each row's number in the source
+    rows: Array  # 2-D, or 1-D with a sequence of any length for each row
+    lines: Array  # each row's number in the source
     header: Sequence[str] = ()
+    said: Said = Said()
+
+    @property
+    def roles(self) -> list[str]:
+        return ROLES[self.said.kind]
 
     @cached_property
     def widths(self) -> Array:
-        if isinstance(self.rows, np.ndarray):
-            return np.full(*self.rows.shape)
+        if self.rows.ndim == 2:
+            return np.full(len(self.rows), self.rows.shape[1])
         return np.fromiter(map(len, self.rows), int)
 
     @cached_property
     def width(self) -> int:
-        """The header's width, or else that of most rows. One cell is a title, and not a row."""
-        counts = np.bincount(self.widths, minlength=3)[:1:-1]
-        return len(self.header) or (len(counts) + 1 - int(counts.argmax()) if counts.any() else 1)
+        """The header's width, or else the greatest of the commonest. One cell is no row."""
+        counts = np.bincount(self.widths[self.widths > 1], minlength=2)
+        return len(self.header) or int(np.flatnonzero(counts == counts.max())[-1])
 
     @cached_property
     def top(self) -> list[list[str]]:
-        return [[*map(self.text, row[:50])] for row in self.rows[:SAMPLE]]
+        """The corner that is looked at to tell the table's shape."""
+        return [[self.text(cell) for cell in row[:50]] for row in self.rows[:1000]]
 
-    @cached_property
-    def filled(self) -> list[int]:
-        """Those of the first 50 columns that are not blank."""
-        return [k for k in range(min(self.width, 50)) if self.sample(k)]
-
-    def only(self, kept: Any) -> "Table":
-        """The rows for which `kept` is true."""
-        is_array = isinstance(self.rows, np.ndarray)
-        rows = self.rows[np.array(kept, bool)] if is_array else [*compress(self.rows, kept)]
-        return replace(self, rows=rows, lines=np.array(self.lines)[np.array(kept, bool)])
+    def only(self, kept: Array | slice) -> "Table":
+        return replace(self, rows=self.rows[kept], lines=self.lines[kept])
 
     def text(self, cell: Any) -> str:
         """In a file, spellings that no one could tell apart on screen are one text."""
-        exact = self.origin in ("python", "matrix")
-        return as_text(cell) if exact else plain(as_text(cell)).strip()
+        return as_text(cell) if self.origin == "python" else plain(as_text(cell)).strip()
 
     def cells(self, k: int) -> Array:
         """Column k as it was stored. A row that is too short has a blank there."""
-        if isinstance(self.rows, np.ndarray) and k < self.rows.shape[1]:
+        if self.rows.ndim == 2 and k < self.rows.shape[1]:
             return self.rows[:, k]
         return np.fromiter((row[k] if k < len(row) else "" for row in self.rows), object)
 
     def column(self, k: int) -> Column:
-        cells = self.cells(k)
-        if cells.dtype == object or cells.itemsize % 8:
-            distinct, codes = _numbered(cells.tolist())
+        distinct, codes = _numbered(self.cells(k))
+        if distinct.dtype.kind == "S" and self.origin != "python":  # one text is quicker than many
+            lines = plain(b"\n".join(distinct.tolist()).decode()).split("\n")
+            texts = np.fromiter(map(str.strip, lines), object, len(distinct))
         else:
-            words = np.ascontiguousarray(cells).view(np.uint64).reshape(-1, cells.itemsize // 8)
-            firsts, codes = backend.number_rows(words)
-            distinct = cells[firsts].tolist()
-        if cells.dtype.kind == "S" and self.origin != "python":  # one text is quicker than many
-            texts = [*map(str.strip, plain(b"\n".join(distinct).decode()).split("\n"))]
-        else:
-            texts = [*map(self.text, distinct)]
-        if len({*texts}) != len(distinct):
-            texts, places = _numbered(texts[: len(distinct)])
-            codes = places[codes]
-        return Column(np.array(texts, object), codes)
+            texts = np.fromiter(map(self.text, distinct.tolist()), object)
+        if len(set(texts)) < len(texts):  # cells that differ, such as " a" and "a", may be one text
+            texts, merged = _numbered(texts)
+            codes = merged[codes]
+        return Column(texts, codes)
 
     def sample(self, k: int) -> list[str]:
         """The first filled cells of a column, cut to a length that is quick to match."""
         cells = [row[k] for row in self.top if k < len(row) and row[k]]
-        return [text[:100] for text in cells or self.column(k).texts[:SAMPLE] if text]
+        return [text[:100] for text in cells or self.column(k).texts[:1000] if text]
+
+    def holds(self, k: int) -> str:
+        """Whether a column has "values", "times" or "words". One number is enough for values."""
+        cells = self.sample(k)
+        if any((NUMBER.fullmatch(c) and not MOMENT.match(c)) or FAULT.match(c) for c in cells):
+            return "values"
+        if any(map(MOMENT.match, cells)):
+            return "times"
+        return "values" if set(map(str.lower, cells)) <= YES | NO | UNRATED else "words"
+
+    def all_match(self, k: int, pattern: str) -> bool:
+        return all(re.match(pattern, cell) for cell in self.sample(k))
 
     def heading(self, k: int | None) -> str:
         return self.header[k] if k is not None and k < len(self.header) else ""
@@ -105,37 +133,43 @@ class Table:
         """Whether no two rows begin alike, as when each is a user and all their items."""
         return len(self.column(0).texts) == len(self.rows)
 
-    def where(self, r: int) -> str:
-        if self.origin == "matrix":
-            return f"{self.source}, at ({self.rows[r, 0]:.0f}, {self.rows[r, 1]:.0f})"
-        unit = "row" if self.origin in ("sheet", "python") else "line"
-        return f"{self.source}, {unit} {self.lines[r]}"
+    def arg(self, name: str, value: Any = None) -> str:
+        return arg(self.said.prefix + name, value)
+
+    def line(self, r: int) -> str:
+        return f"{'line' if self.origin in ('text', 'spaced') else 'row'} {self.lines[r]}"
+
+    def error(self, cause: str, r: int | None = None) -> InputError:
+        place = self.source if r is None else f"{self.source}, {self.line(r)}"
+        return InputError(f"{place}: {cause}")
 
     def ask(self, question: str, answers: dict[str, str], r: int | None = None) -> InputError:
-        """An error with a question, perhaps about row `r`, the first rows, and the answers.
-
-        `answers` has each argument that would settle the question, and what it means.
-        """
-        rows = [self.header] * bool(self.header) + self.top[:4]
-        shown = [[repr(cell[:24])[1:-1] for cell in row[:12]] for row in rows]
-        numbers = [f"[{k + 1}]" for k in range(max(map(len, shown), default=0))]
-        lines = [f"{self.source if r is None else self.where(r)}: {question}", "It begins:"]
-        lines += [*_aligned([numbers, *shown]), "Answer with:", *_aligned([*answers.items()])]
-        return InputError("\n".join(lines))
+        """An error with a question, the first rows, and each argument that would settle it."""
+        lines = [question, "It begins:"]
+        for row in filter(None, [self.header, *self.top[:4]]):
+            cells = (f"[{k + 1}] {repr(cell[:24])[1:-1]:12}" for k, cell in enumerate(row[:12]))
+            lines.append("  " + " ".join(cells).rstrip())
+        lines += ["Answer with:", *(f"  {flag}  {meaning}" for flag, meaning in answers.items())]
+        return self.error("\n".join(lines), r)
 
 
-def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    sizes = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
-    return ["  " + "  ".join(map(str.ljust, row, sizes)).rstrip() for row in rows]
+def table_of_rows(source: str, origin: str, rows: dict[int, Any], header: Any = ()) -> Table:
+    """`rows` has the cells of each line, by its number."""
+    return Table(source, origin, np.fromiter(rows.values(), object), np.fromiter(rows, int), header)
 
 
-def _numbered(cells: list[Any]) -> tuple[list[Any], Array]:
+def _numbered(cells: Array) -> tuple[Array, Array]:
     """The distinct cells, and each cell's place among them."""
-    if not {*map(type, cells)} <= {str, bytes, int, float}:  # others may not suit a dict
-        cells = [*map(as_text, cells)]
-    places: dict[Any, int] = defaultdict(count().__next__)
-    codes = np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
-    return [*places], codes
+    if cells.dtype != object and cells.itemsize % 8 == 0:  # the kernel compares 8 bytes at a time
+        words = np.ascontiguousarray(cells).view(np.uint64).reshape(-1, cells.itemsize // 8)
+        firsts, codes = backend.number_rows(words)
+        return cells[firsts], codes
+    keys = cells.tolist()
+    if not set(map(type, keys)) <= {str, int, float}:  # others may not suit a dict
+        keys = [as_text(key) for key in keys]
+    places: dict[Any, int] = defaultdict(count().__next__)  # a new key gets the next number
+    codes = np.fromiter(map(places.__getitem__, keys), np.intp, len(keys))
+    return np.fromiter(places, object), codes
 
 
 def as_text(value: Any) -> str:

@@ -11,8 +11,8 @@ from itertools import islice
 import numpy as np
 
 from rsgan_np.arrays import Array
-from rsgan_np.data.reader.cells import NUMBER
-from rsgan_np.data.reader.table import Table
+from rsgan_np.data.reader.headings import NUMBER
+from rsgan_np.data.reader.table import Table, table_of_rows
 from rsgan_np.errors import InputError
 
 SEPARATORS = ("\t", ";", ",", "::", "|")  # in order of preference
@@ -23,16 +23,15 @@ def table_of_text(source: str, text: str) -> Table:
     if re.match(r'\s*(\[\s*)?\{\s*"', text):
         raise InputError(f"{source} is JSON, not a table. Save it as CSV, with one pair a line")
     separator, origin = _separator(text), "text"
-    if text[-2:] == "\n\n" or text[-1:] != "\n":
+    if text.endswith("\n\n") or not text.endswith("\n"):
         text = text.rstrip("\n") + "\n"
     if separator == SPACE:
         text, separator, origin = text.replace("\t", " "), " ", "spaced"
     elif len(separator) > 1:  # the libraries split at one character
         text, separator = re.sub(separator, "\t", text), "\t"
     if (grid := _regular(text, separator)) is not None:
-        return Table(source, origin, grid, range(1, len(grid) + 1))
-    rows = dict(_rows(source, text, separator))
-    return Table(source, origin, [*rows.values()], [*rows])
+        return Table(source, origin, grid, np.arange(len(grid)) + 1)
+    return table_of_rows(source, origin, dict(_rows(source, text, separator)))
 
 
 def _separator(text: str) -> str:
@@ -94,7 +93,7 @@ def _rows(source: str, text: str, separator: str) -> Iterator[tuple[int, tuple[s
                 if done == len(lines) or any(inside):
                     raise InputError(f"{source}, line {line}: a line break or an unclosed quote")
             if cells:
-                yield line, (*cells,)
+                yield line, tuple(cells)
     except csv.Error:
         raise InputError(f"{source}, line {done + 1}: a huge cell or an unclosed quote") from None
 
