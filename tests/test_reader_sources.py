@@ -138,6 +138,7 @@ def test_times(read):
     [
         ("date", "01/02/2024", "02/01/2024", "line 2: the time '01/02/2024'"),
         ("date", "2024-01-02", "", "line 3: the time ''"),
+        ("time", "45000", "soon", "line 3: the time 'soon'"),
         ("date", "2024-01-02", "45000", "line 3: the time '45000'"),
         ("date", "2024-01-02T00:00Z", "2024-01-02", "line 3: .* time zone"),
         ("seen", "2024-01-02", "2024-01-03", "name one in columns"),

@@ -56,8 +56,9 @@ def assemble(
         report.append(f"{role}: {matrix.nnz:,} pairs; {repeats:,} more had been read before")
     links = binary_matrix([], [], (len(user_ids), len(user_ids)))
     if friends:
-        links, counts = _link(users[-2], users[-1], friends.values <= 0, links.shape, mirror)
-        if (friends.values <= 0).any() or (users[-2] == users[-1]).any():
+        follower, followed = users[len(parts) :]
+        links, counts = _link(follower, followed, friends.values <= 0, links.shape, mirror)
+        if (friends.values <= 0).any() or (follower == followed).any():
             left_out.append(counts)
         rates = np.diff(known.indptr) > 0
         report += [
@@ -65,7 +66,7 @@ def assemble(
             f"links matched: {links[rates][:, rates].nnz:,} of {links.nnz:,} join two users with "
             f"ratings; users with links only, kept: {np.sum(~rates):,}",
         ]
-    if shape == (0, 0):  # a matrix's ids are all different numbers
+    if shape[1] == 0:  # a matrix's ids are all different numbers
         report += look_alikes("user", user_ids) + look_alikes("item", item_ids)
 
     why_no_times = next((pairs.why_no_times for pairs in parts if pairs.why_no_times), "")

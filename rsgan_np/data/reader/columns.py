@@ -122,7 +122,8 @@ def _may_be_no_pairs(table: Table, choice: Choice) -> bool:
     top = 5 if table.said.kind == "ratings" else 1
     large = any(cell.isdecimal() and float(cell) > top for cell in cells)
     numbered = table.origin != "python" and table.all_match(choice.right, r"\d+$")
-    return ("" in cells or (large and numbered)) and table.one_row_each()
+    mostly_blank = cells.count("") >= len(cells) / 2
+    return mostly_blank or (large and numbered and table.one_row_each())
 
 
 def which(table: Table, question: str = "") -> InputError:
@@ -132,7 +133,7 @@ def which(table: Table, question: str = "") -> InputError:
         return table.error(f"it has one column, and needs two: {table.roles[0]} and {each}")
     answers = {table.arg("columns", roles.upper()): "put headings or numbers here, or - for none"}
     if table.said.kind != "names":
-        answers[table.arg("yes", "WORD")] = f"only rows with WORD as their {table.roles[2]} count"
+        answers[table.arg("yes", "WORD")] = f"with those: only a {table.roles[2]} of WORD counts"
         answers[table.arg("columns", "lists")] = f"each line is a user and their {each}s"
         answers[table.arg("columns", "grid")] = f"a wide table, with a column for each {each}"
     if table.origin == "python" and not table.header:

@@ -20,7 +20,7 @@ NO_TOP = math.inf  # the top of the scale of counts
 
 class Rule(NamedTuple):
     words: str  # for the report
-    lowest_like: float = math.ulp(0)
+    lowest_like: float = math.ulp(0)  # the least number above 0
     highest_dislike: float = -math.inf
     top: float = NO_TOP
     unsettled: bool = False  # whether it has values of 0 or less that may mean "not rated"
@@ -37,27 +37,28 @@ def like_rule(files: list[Pairs]) -> Rule:
     low, high, cut = values.min(), values.max(), said.min_rating
     top, doubt = _top(values, valued[0])
     unsettled = low <= 0 and top not in (1, NO_TOP) and not said.unrated
-    answers = {arg("min_rating", Pattern("X")): "X or more is a like"} if said.need_likes else {}
+    any_cut = {arg("min_rating", Pattern("X")): "X or more is a like"}
     # Likes are the same whatever a 0 means. Stars that are to be predicted are not.
     if (said.need_likes and low < 0 and cut is None) or (unsettled and not said.need_likes):
         pairs = min(valued, key=lambda pairs: pairs.values.min())
+        answers = any_cut if said.need_likes else {arg("unrated", "none"): "it is a mark"}
         answers[arg("unrated", f"{low:g}")] = "it means not rated"
-        answers[arg("unrated", "none")] = "it is a mark, like every other number"
         question = f"is {low:g} a mark, or does it mean not rated?"
         raise pairs.table.ask(question, answers, int(pairs.values.argmin()))
     if doubt and (cut is None or not said.need_likes):
         pairs = max(valued, key=lambda pairs: pairs.values.max())
-        answers[arg("max_rating", Pattern("TOP"))] = "stars out of TOP; leave out any row above it"
+        answers = {arg("max_rating", Pattern("TOP")): "stars out of TOP; leave out any above it"}
         answers[arg("values", "counts")] = "counts; any above 0 is a like"
         answers[arg("values", "none")] = "neither; every pair is a like"
         question = f"the highest value is {high:.10g}, {doubt}"
-        raise pairs.table.ask(question, answers, int(pairs.values.argmax()))
+        raise pairs.table.ask(question, answers | any_cut, int(pairs.values.argmax()))
     span = f"{'counts' if top == NO_TOP else 'ratings'} from {low:.10g} to {high:.10g}"
     like = f"is a like ({arg('min_rating')} sets the cut)"
     if cut is None and top == NO_TOP:
         return Rule(f"{span}; any count above 0 {like}")
     if cut is None:
-        cut, like = 4 if top == 5 else top * 3 / 4, f"of {top:g} {like}"
+        cut = 4 if top == 5 else top * 3 / 4
+        like = f"of {top:g} {like}"
     return Rule(f"{span}; {cut:g} or more {like}", cut, top * 2 / 5, top, unsettled)
 
 
@@ -90,7 +91,7 @@ def _top(values: Array, pairs: Pairs) -> tuple[float, str]:
         return math.ceil(high), ""
     if high > top or stated not in ([], [str(top)]):
         top = math.ceil(high) if stars or high <= 10 else NO_TOP
-        return top, "and the top of the scale is in doubt. Is it a slip?"
+        return top, "but what is the top of the scale?"
     if not said.need_likes:
         return top, ""
     if np.mean(values > top - 1) <= 0.01 or (long_enough and not many(1, 0)):

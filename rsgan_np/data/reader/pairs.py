@@ -125,34 +125,30 @@ def _values(table: Table, k: int) -> Array:
 
 def _times(table: Table, k: int) -> Array:
     """Each row's time: all numbers, or all ISO dates, which become seconds since 1970."""
-    with suppress(ValueError, TypeError, OverflowError, IndexError):
-        cells = table.cells(k)
-        if np.isfinite(seconds := _at_once(cells, table.text(cells[0]))).all():
-            return seconds
+    cells = table.cells(k)
+    # NumPy reads a whole column at once, if it is dates of one length or else numbers.
+    first = table.text(cells[0]) if len(cells) else ""
+    with suppress(ValueError):
+        if re.fullmatch(r"\d{4}-\d\d-\d\d([T ][\d:.]+)?", first):
+            texts = cells.astype(f"S{len(first) + 1}")
+            if (np.strings.str_len(texts) == len(first)).all():
+                return texts.astype("datetime64[us]").astype(np.int64) / 1e6
+    for kind in (np.int64, float) if cells.dtype.kind == "S" else (float,):  # int64 is quicker
+        with suppress(ValueError, TypeError, OverflowError):
+            if np.isfinite(numbers := cells.astype(kind)).all():
+                return numbers.astype(float)
     column = table.column(k)
     seconds = np.array([_seconds(text, column.texts[0]) for text in column.texts])
     cause = "does not fit: write all as numbers, or as 2024-01-31, with a time zone on all or none"
-    _refuse(table, column, np.isnan(seconds), f"the time {{}} {cause}")
+    _refuse(table, column, ~np.isfinite(seconds), f"the time {{}} {cause}")
     return seconds[column.codes]
 
 
-def _at_once(cells: Array, first: str) -> Array:
-    """Times that are all written as the `first` is need no loop over the cells."""
-    is_date = re.fullmatch(r"\d{4}-\d\d-\d\d([T ][\d:.]+)?", first)
-    if is_date or (cells.dtype.kind == "S" and first.isdigit()):
-        texts = cells.astype(f"S{len(first) + 1}")
-        letters = texts.view(np.uint8).reshape(len(texts), -1)
-        if letters[:, -2].all() and not letters[:, -1].any():  # they have the same length
-            if is_date:
-                return texts.astype("datetime64[us]").astype(np.int64) / 1e6
-            if (digits := letters[:, :-1] - ord("0")).max() <= 9:  # sum the digits by place value
-                return np.einsum("ij,j", digits, 10.0 ** np.arange(len(first))[::-1])
-    return cells.astype(float)
-
-
 def _seconds(text: str, first: str) -> float:
-    """NaN for what is no ISO date, or if only one of it and `first` has a time zone."""
+    """NaN unless `text` is like `first`: a number, or an ISO date with a time zone or without."""
     try:
+        if NUMBER.fullmatch(first):
+            return float(text)
         start = datetime(1970, 1, 1, tzinfo=UTC if datetime.fromisoformat(first).tzinfo else None)
         return np.nan if text.isdigit() else (datetime.fromisoformat(text) - start).total_seconds()
     except (ValueError, TypeError):

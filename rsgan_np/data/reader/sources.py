@@ -161,15 +161,16 @@ def _workbook(source: str, data: bytes, part: str) -> Table:
         from openpyxl import load_workbook
     except ImportError:
         raise InputError(f"{source} needs openpyxl: pip install openpyxl") from None
-    book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-    # A formula with no stored value looks like a blank. Only a second reading tells them apart.
-    typed = load_workbook(io.BytesIO(data), read_only=True)
+    book = load_workbook(io.BytesIO(data), read_only=True)
     names = [sheet.title for sheet in book.worksheets if part or sheet.sheet_state == "visible"]
     for name in [_one_of(names, part, source)] if part else names:
         book[name].reset_dimensions()  # the size that a file states may be too small
-        typed[name].reset_dimensions()
-        both = zip(book[name].rows, typed[name].rows, strict=True)
-        rows = [list(map(_sheet_text, stored, as_typed)) for stored, as_typed in both]
+        typed = stored = list(book[name].rows)
+        if any(cell.data_type == "f" for row in typed for cell in row):  # formulas
+            sheet = load_workbook(io.BytesIO(data), read_only=True, data_only=True)[name]
+            sheet.reset_dimensions()
+            stored = list(sheet.rows)
+        rows = [list(map(_sheet_text, *both)) for both in zip(stored, typed, strict=True)]
         if any(len(row) - row.count("") > 1 for row in rows):
             return table_of_rows(source, "sheet", dict(enumerate(rows, 1)))
     raise InputError(f"{source} has no visible table of two or more columns")

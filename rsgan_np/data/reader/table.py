@@ -1,4 +1,4 @@
-"""Rows of cells: the one form that files, DataFrames, matrices and sequences are brought to."""
+"""The one form that every input is brought to: rows of cells, and what was said about them."""
 
 import re
 from collections import defaultdict
@@ -73,7 +73,7 @@ class Table:
     @cached_property
     def width(self) -> int:
         """The header's width, or else the greatest of the commonest. One cell is no row."""
-        counts = np.bincount(self.widths[self.widths > 1], minlength=2)
+        counts = np.bincount(self.widths[self.widths > 1], minlength=2)  # no rows: width 1
         return len(self.header) or int(np.flatnonzero(counts == counts.max())[-1])
 
     @cached_property
