@@ -62,6 +62,13 @@ def test_a_cell_that_failed_is_named(book, rows, message):
         book.read(rows)
 
 
+def test_a_cell_that_failed_is_named_in_a_grid_too(book, tmp_path):
+    with pytest.raises(InputError, match="which columns"):
+        book.read([("Name", "Up", "It"), ("ann", 5, 4), ("bob", "#N/A", 5)])
+    with pytest.raises(InputError, match="#N/A in cell B3"):
+        read_dataset(tmp_path / "r.xlsx", columns="grid")
+
+
 def test_a_blank_in_a_workbook_is_not_rated_and_an_unread_formula_is_harmless(book):
     data = book.read([(*ROWS[0], "twice"), *((*row, "=C2*2") for row in ROWS[1:]), ("cat", "x")])
     assert pairs(data, "known") == written("ann:x,y bob:x")

@@ -204,3 +204,61 @@ def test_numpy_and_the_csv_module_read_the_same_cells(seed):
             assert quick == [[cell.strip() for cell in row] for _, row in rows], whole
             compared += 1
     assert compared > 50
+
+
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [
+        ("critic,movie_id,name,rating\nann,1,Up,5\nbob,1,Up,2\n", {}),
+        ("user,hotel,title,rating\nann,Ritz,Lovely,5\nbob,Ritz,Awful,1\n", {}),
+        ("user,item,Your Rating,Movie Rating\nann,x,5,1\nbob,x,2,5\n", {}),
+        ("user,item,valid\nann,x,1\nbob,x,0\n", {}),
+        ("user,item,status_id\nann,x,1\nbob,x,2\n", {}),
+        ("user,item,Urteil\n" + "".join(f"u{k},x,gut\n" for k in range(1200)) + "ann,x,mies\n", {}),
+        ("a,v,1\na,w,5\na,x,4\nb,x,998\nb,y,999\n", {}),
+        ("a,v,1\na,w,5\na,x,4\nb,x,99\nb,y,99\n", {"need_likes": False}),
+        ("a,v,10\na,w,55\na,x,40\nb,x,9999\n", {"need_likes": False}),
+        ("user,item,rating\na,x,5\nb,y,2\n", {"test": "user,item,liked\na,y,yes\n"}),
+        ("user,item,plays\na,x,5\nb,y,2\n", {"test": "user,item,rating\na,y,1\n"}),
+        ("Name,Up,Jaws\nann,ja,nein\nbob,ja,ja\n", {"columns": "grid"}),
+    ],
+    ids=lambda given: str(given)[:30],
+)
+def test_a_table_that_could_mean_two_things_asks(read, table, options):
+    with pytest.raises(InputError, match="Answer with"):
+        read(table, **options)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "rating_id,user_id,item_id,rating,views\n1,ann,x,5,9\n2,ann,y,1,9\n",
+        "# Our books\n# item user rating\nx ann 5\ny ann 1\n",
+        "user,title,year,rating\nann,x,1999,5\nann,y,2001,1\n",
+        "user,item,tagID,Remarks\nann,x,3,checked\n",
+        "user,show,Remarks\nann,x,checked\n",
+    ],
+)
+def test_further_headings_and_comments_do_no_harm(read, table):
+    assert pairs(read(table)) == written("ann:x")
+
+
+def test_a_slip_makes_no_dislikes_where_a_flag_sets_the_cut(read):
+    data = read("user,item,rating\na,x,3\na,y,5\nb,x,3\nc,x,55\nc,y,1\n", min_rating=4)
+    assert pairs(data, "dislikes") == written("c:y")
+
+
+def test_a_grid_never_takes_ratings_for_its_users(read):
+    form = "ID,Email,Name,Up\n1,anonymous,ann,5\n2,anonymous,bob,4\n"
+    assert read(form, columns="grid").user_ids == ["ann", "bob"]
+    form = "Timestamp,Up,Jaws\n2024-01-02 10:00,5,4\n2024-01-02 10:05,5,1\n"
+    assert read(form, columns="grid").item_ids == ["Jaws", "Up"]
+    frame = pytest.importorskip("pandas").DataFrame({"Up": [5, 4], "It": [1, 5]}, ["ann", "bob"])
+    with pytest.raises(InputError, match="'Up' seems to hold ratings"):
+        as_dataset(frame, columns="grid")
+
+
+def test_the_nested_headings_of_a_data_frame_ask():
+    frame = pytest.importorskip("pandas").read_csv(CASES / "blank_rating.csv")
+    with pytest.raises(InputError, match="which columns"):
+        as_dataset(frame.groupby(["user", "item"]).agg({"rating": ["mean"]}))

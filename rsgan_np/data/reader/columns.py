@@ -1,11 +1,12 @@
 """Choose each role's column: as the caller says, by heading, or by position in a usual shape."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from rsgan_np.data.reader.headings import DATE, FACTS, ID, THING, named, says
+from rsgan_np.data.reader.headings import DATE, FACTS, ID, THING, VALUE, named, says
 from rsgan_np.data.reader.table import Table
-from rsgan_np.errors import InputError
+from rsgan_np.errors import InputError, arg
 
 
 class Choice(NamedTuple):
@@ -38,11 +39,16 @@ def choose(table: Table) -> Choice:
 
 
 def _may_be_value(table: Table, k: int) -> bool:
-    """Any column may, but for familiar facts, times, and remarks: over 20 different words."""
-    if says(table.heading(k), f".*id|{FACTS}") or table.holds(k) == "times":
+    """Any column may, but for ids, names, familiar facts, times, one word, and remarks."""
+    heading = table.heading(k)
+    is_id = re.search(r"(\b|_)(?i:id)\b|[a-z]I[dD]\b", heading) and not says(
+        heading, f"({VALUE})id"
+    )
+    if is_id or says(heading, f"{FACTS}|.*(name|title)") or table.holds(k) == "times":
         return False
-    is_prose = table.holds(k) == "words" and not table.all_match(k, r"\d")  # 85% is no word
-    return not is_prose or len(set(map(str.lower, table.sample(k)))) <= 20
+    if table.holds(k) == "values" or table.all_match(k, r"\d"):  # 85% is no word
+        return True
+    return 2 <= len(set(map(str.lower, table.column(k).texts))) <= 20  # remarks differ more
 
 
 def _as_told(table: Table) -> list[Any]:
@@ -70,7 +76,7 @@ def _by_position(table: Table, found: Choice) -> Choice:
 
     A header must name one of the ids, and only it can name a value or a time.
     """
-    headed = not table.said.header and not says("".join(table.header), r"\d*")
+    headed = not table.said.header and not re.fullmatch(r"\d*", "".join(table.header))
     columns = spare_columns(table, found[2:])
     if len(columns) < 2 or (headed and found.left is None and found.right is None):
         raise which(table)
@@ -87,10 +93,11 @@ def _by_position(table: Table, found: Choice) -> Choice:
         value = rest.pop(0)
     if rest and time is None and not headed and table.holds(rest[0]) == "times":
         time = rest.pop(0)
-    for k in rest:  # only dates under a heading, or remarks after the value, may be skipped
-        dates = table.header and table.all_match(k, DATE)
+    for k in rest:  # only remarks after the value, and under a heading what is no id, are skipped
         remarks = value is not None and k > value and table.holds(k) == "words"
-        if not (dates or remarks) or table.origin == "spaced":  # spaces may have split an id
+        no_id = says(table.heading(k), FACTS) or table.all_match(k, DATE)
+        one_word = table.holds(k) == "words" and len(table.column(k).texts) == 1
+        if not (remarks or (headed and (no_id or one_word))) or table.origin == "spaced":
             raise which(table)
     choice = Choice(left, right, value, time)
     if _may_be_no_ids(table, choice) or _may_be_no_pairs(table, choice):
@@ -101,10 +108,12 @@ def _by_position(table: Table, found: Choice) -> Choice:
 def _may_be_no_ids(table: Table, choice: Choice) -> bool:
     """Whether a column in the place of an id seems to hold facts, times or marks."""
     heading = table.heading(choice.right)
-    if says(heading, FACTS if table.said.kind == "ratings" else f"({THING}|blocked(user)?){ID}"):
+    if says(heading, FACTS) or says(table.heading(choice.left), FACTS):
+        return True
+    if table.said.kind == "friends" and says(heading, f"({THING}|blocked(user)?){ID}|title"):
         return True
     no_id = DATE + r"|1\d{9}$|\d[.,]5$"  # a date, seconds since 1970, or half a star
-    if choice.value is None and not says(heading, r".+id|\d*"):
+    if choice.value is None and not says(heading, r".+id|title|\d*"):
         no_id += r"|(\d|10)([.,]\d+)?$"  # or any mark, as under user,note
     return table.all_match(choice.left, DATE) or table.all_match(choice.right, no_id)
 
@@ -126,6 +135,11 @@ def _may_be_no_pairs(table: Table, choice: Choice) -> bool:
     return mostly_blank or (large and numbered and table.one_row_each())
 
 
+def yes_flag(table: Table, words: str) -> str:
+    """Test files share this argument with the ratings file."""
+    return arg("friend_yes" if table.said.kind == "friends" else "yes", words)
+
+
 def which(table: Table, question: str = "") -> InputError:
     """The answers are patterns to fill in, since a wrong example would be taken for advice."""
     roles, each = ",".join(table.roles), table.roles[1]
@@ -133,7 +147,10 @@ def which(table: Table, question: str = "") -> InputError:
         return table.error(f"it has one column, and needs two: {table.roles[0]} and {each}")
     answers = {table.arg("columns", roles.upper()): "put headings or numbers here, or - for none"}
     if table.said.kind != "names":
-        answers[table.arg("yes", "WORD")] = f"with those: only a {table.roles[2]} of WORD counts"
+        if table.said.values != "none":
+            answers[yes_flag(table, "WORD")] = (
+                f"with that, if only a {table.roles[2]} of WORD counts"
+            )
         answers[table.arg("columns", "lists")] = f"each line is a user and their {each}s"
         answers[table.arg("columns", "grid")] = f"a wide table, with a column for each {each}"
     if table.origin == "python" and not table.header:

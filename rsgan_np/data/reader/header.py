@@ -16,14 +16,20 @@ def with_header(table: Table) -> Table:
     said = table.said
     if table.header or table.origin == "matrix" or (table.origin == "python" and not said.header):
         return table
-    opening = [cell for cell in table.top[0] if cell not in ("#", "%")] if table.top else []
+    above: list[str] = []  # the last comment before the table
     if table.rows.ndim == 1 and table.origin != "python":  # a 2-D array has no blank rows
         kept = [any(map(str.strip, row)) and not COMMENT.match(row[0]) for row in table.rows]
+        if any(kept) and not kept[0]:
+            above = [
+                table.text(cell)
+                for cell in table.rows[kept.index(True) - 1]
+                if cell not in ("#", "%")
+            ]
         table = table.only(np.array(kept, bool))
     r, is_header = _start(table, table.top[:200])
     if not is_header:  # NumPy writes its header as a comment, such as `# user item`
-        fits = len(opening) == table.width and _names_both(opening, said)
-        return replace(table.only(slice(r, None)), header=opening if fits else ())
+        fits = len(above) == table.width and _names_both(above, said)
+        return replace(table.only(slice(r, None)), header=above if fits else ())
     data, header = table.only(slice(r + 1, None)), list(table.rows[r])
     if (data.cells(0) == header[0]).any():  # files that were joined repeat their header
         data = data.only(np.array([list(row) != header for row in data.rows]))
@@ -77,16 +83,16 @@ def _is_header(table: Table, rows: list[list[str]]) -> bool:
     numbers = [str(k) for k in range(len(cells))]
     if said.columns == ["grid"]:  # its headings are items, which may be numbers
         marks = [NUMBER.fullmatch(c) or c.lower() in YES | NO | UNRATED for c in cells[1:]]
-        if left or not cells[0] or not any(marks):
+        if left or time or says(cells[0], "name|id|") or not any(marks):
             return True
     elif below and cells in (numbers, ["", *numbers[:-1]]):  # as pandas heads unnamed columns
         return not (cells[0] and NUMBER.fullmatch(below[0][0]))
     elif not below or any(map(NUMBER.fullmatch, cells)) or _is_data(rows, said):
         return False
     else:
-        familiar = left + right + [k for k in value + time if k > 1]
+        familiar = left + right + [k for k in value + time if k != 1]
         unlike = _is_unlike(cells, below, said)
-        if 0 in familiar or says(cells[0], "id") or (familiar and unlike):
+        if 0 in left + right or says(cells[0], "name|id") or (familiar and unlike):
             return True
         if not familiar and not unlike:
             return False

@@ -6,16 +6,18 @@ from collections.abc import Sequence
 PERSON = "user|customer|member|person|student|reviewer|viewer"
 THING = "item|movie|film|artist|product|book|song|track|game|business|isbn|asin|sku"
 ID = "s?(id|name|title|number)?"
-STARS = rf"(my|review|star|{PERSON}|{THING})?(rating|star|score|grade|overall)s?(outof)?(\d+to)?\d*"
+WHOSE = f"my|your|review|star|{PERSON}|{THING}"
+STARS = rf"({WHOSE})?(rating|star|score|grade|overall)s?(outof)?(\d+to)?\d*"
 COUNTS = "(n|num|times)?(count|play|listen|click|view|purchase|quantity|qty)(s|e?d)?(count)?"
-VALUE = "weight|value|label|liked?|vote|status"
+VERDICT = "label|liked?|vote|status|state"
+VALUE = f"weight|value|{VERDICT}"
 END = f"(user)?(id)?(%s)(user|node)?{ID}"  # of a link, as in from, from_user or user_id_from
-# Headings of columns that are no value.
-FACTS = f"({PERSON}|{THING})?(name|title|genre|category|source|device|country|city|age|year|url)s?"
+# Headings of columns that are neither an id nor a value.
+FACTS = f"({PERSON}|{THING})?(genre|category|source|device|country|city|age|year|url)s?"
 
 # A role's patterns, the best first: the role's own word beats the others.
-USER = [f"user{ID}", f"({PERSON}){ID}|uid", "email(address)?", "name"]
-ITEM = [f"item{ID}", f"({THING}){ID}|iid|title"]
+USER = [f"user{ID}", f"({PERSON}){ID}|uid", "email(address)?"]
+ITEM = [f"item{ID}", f"({THING}){ID}|iid"]
 RATING = ["rating", f"{STARS}|{COUNTS}|{VALUE}"]
 TRUST = [f"trust(value)?|{VALUE}"]
 TIME = ["timestamp", "(date)?time|date|(created|updated)(at)?"]
@@ -48,9 +50,11 @@ def named(header: Sequence[str], kind: str, item_heading: str = "") -> list[list
     if kind == "names":  # it may head the item as the ratings file does
         own = [key(item_heading)] if key(item_heading) and not says(item_heading, NAME) else []
         return [best([*own, "item(id)?", f"({THING})?id|isbn|asin|sku"]), best([NAME]), [], []]
-    for k, name in enumerate(keys):  # movie, movie_name and title all give way to movie_id
-        things = THING.split("|") if name == "title" else [re.sub("(name|title)$", "", name)]
-        if any(f"{thing}id" in keys for thing in things if thing):
+    for k, name in enumerate(keys):  # movie and movie_name give way to movie_id
+        if (
+            says(name, f"({PERSON}|{THING}|friend){ID}")
+            and re.sub("name|title", "", name) + "id" in keys
+        ):
             keys[k] = ""
     if kind == "ratings":
         return [best(role) for role in (USER, ITEM, RATING, TIME)]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rsgan_np.arrays import Array
-from rsgan_np.data.reader.headings import COUNTS, NUMBER, STARS, says
+from rsgan_np.data.reader.headings import COUNTS, NUMBER, STARS, VERDICT, says
 from rsgan_np.data.reader.pairs import Pairs
 from rsgan_np.errors import Pattern, arg
 
@@ -33,6 +33,11 @@ def like_rule(files: list[Pairs]) -> Rule:
         if said.expects_values and said.values != "none":
             raise files[0].table.error(f"it has no ratings. Name them in {arg('columns')}")
         return Rule("no rating column, so every pair is a like")
+    if len(kinds := set(map(_kind, valued)) - {""}) > 1 and not said.values:
+        question = f"the files hold {' and '.join(sorted(kinds))}, but one rule must serve them all"
+        answers = {arg("test_columns", "USER,ITEM,-"): "every test pair is a like"}
+        answers[arg("values", "stars")] = "they all hold stars; or say counts"
+        raise valued[-1].table.ask(question, answers)
     values = np.concatenate([pairs.values for pairs in valued])
     low, high, cut = values.min(), values.max(), said.min_rating
     top, doubt = _top(values, valued[0])
@@ -62,20 +67,28 @@ def like_rule(files: list[Pairs]) -> Rule:
     return Rule(f"{span}; {cut:g} or more {like}", cut, top * 2 / 5, top, unsettled)
 
 
+def _kind(pairs: Pairs) -> str:
+    """What a file's heading or its words say that its values are, if they say anything."""
+    table, k = pairs.table, pairs.choice.value
+    assert k is not None
+    if table.said.yes or not any(map(NUMBER.fullmatch, table.sample(k))):
+        return "yes or no"
+    kinds = {"stars": STARS, "counts": COUNTS, "labels": VERDICT}
+    return next((kind for kind in kinds if says(table.heading(k), kinds[kind])), "")
+
+
 def _top(values: Array, pairs: Pairs) -> tuple[float, str]:
     """The top of the scale, and any reason to ask before it is used."""
-    table, k, said = pairs.table, pairs.choice.value, pairs.table.said
-    assert k is not None
+    said, kind = pairs.table.said, _kind(pairs)
     if said.values == "counts":
         return NO_TOP, ""
-    if said.max_rating:
-        return said.max_rating, ""
-    if said.yes or not any(map(NUMBER.fullmatch, table.sample(k))):  # words for yes and no
-        return 1, ""
-    if says(table.heading(k), COUNTS) and not said.values:
+    if said.max_rating or kind == "yes or no":
+        return said.max_rating or 1, ""
+    if kind == "counts" and not said.values:
         return NO_TOP, _total(pairs)
-    stars = said.values == "stars" or says(table.heading(k), STARS) or not said.need_likes
-    stated = re.findall(r"\D(\d+)", table.heading(k)[:100])[-1:]  # the 10 of Rating (1-10)
+    stars = "stars" in (said.values, kind) or not said.need_likes
+    heading = pairs.table.heading(pairs.choice.value)
+    stated = re.findall(r"\D(\d+)", heading[:100])[-1:]  # the 10 of Rating (1-10)
 
     def many(above: float, share: float) -> bool:
         return bool(np.sum(values > above) >= max(2, share * len(values)))
@@ -83,15 +96,14 @@ def _top(values: Array, pairs: Pairs) -> tuple[float, str]:
     long_enough = len(values) > (3 if stars or said.columns else 2)  # fewer ones may be low stars
     if long_enough and not stated and np.isin(values, (0, 1)).all():
         return 1, ""
-    if not stars and many(100, 0.1) and np.ptp(values[values > 100]) > 0:
+    if not stars and many(100, 0.1) and np.ptp(values[values > 100]) > 10:  # 998 and 999 are codes
         return NO_TOP, _total(pairs)
-    high = values.max()
-    top: float = 10 if many(5, 1 / 3) else 5
-    if not said.need_likes and many(10, 1 / 3) and not stated:  # any scale can be predicted
-        return math.ceil(high), ""
+    high, top = values.max(), 10 if many(5, 1 / 3) else 5
+    if stars and many(10, 1 / 3):  # a wider scale, whose top need not be known to predict stars
+        plain = not said.need_likes and high <= 100 and np.ptp(values[values > 10]) > 1
+        return math.ceil(high), "" if plain else "but what is the top of the scale?"
     if high > top or stated not in ([], [str(top)]):
-        top = math.ceil(high) if stars or high <= 10 else NO_TOP
-        return top, "but what is the top of the scale?"
+        return top if stars or high <= 10 else NO_TOP, "but what is the top of the scale?"
     if not said.need_likes:
         return top, ""
     if np.mean(values > top - 1) <= 0.01 or (long_enough and not many(1, 0)):

@@ -9,14 +9,12 @@ import numpy as np
 
 from rsgan_np.arrays import Array
 from rsgan_np.data.dataset import UNSETTLED
-from rsgan_np.data.reader.columns import Choice, spare_columns, which
+from rsgan_np.data.reader.columns import Choice, spare_columns, which, yes_flag
 from rsgan_np.data.reader.header import with_header
 from rsgan_np.data.reader.headings import FAULT, NO, NUMBER, UNRATED, YES, says
 from rsgan_np.data.reader.shapes import shaped
 from rsgan_np.data.reader.table import Column, Table
-from rsgan_np.errors import InputError
-
-MIXED = ", or the separators are mixed"
+from rsgan_np.errors import InputError, arg
 
 
 class Pairs(NamedTuple):
@@ -79,7 +77,9 @@ def _ids(table: Table, k: int, n: int) -> Column:
     column, role = table.column(k), table.roles[n]
     if role == "name":  # it may be any text, or none
         return column
-    _refuse(table, column, column.texts == "", f"the {role} is missing{MIXED}")
+    _refuse(
+        table, column, column.texts == "", f"the {role} is missing, or the separators are mixed"
+    )
     if table.origin != "python":
         wrong = ["\n" in text or ("#" in text and bool(FAULT.match(text))) for text in column.texts]
         cause = "a spreadsheet's error, or has a line break or an unclosed quote"
@@ -94,16 +94,20 @@ def _values(table: Table, k: int) -> Array:
     if said.yes:
         is_yes = np.array([word in map(str.lower, said.yes) for word in words], float)
         if not is_yes.any() and said.prefix != "test_":
-            raise table.error(f"no {role} is as {table.arg('yes', ','.join(said.yes))} says")
+            raise table.error(f"no {role} is as {yes_flag(table, ','.join(said.yes))} says")
         return is_yes[column.codes]
     meanings = dict.fromkeys([*UNRATED, *map(str.lower, said.unrated)], "nan")
-    are_codes = says(table.heading(k), "status") and not set(words) <= {"0", "1"}
+    are_codes = says(table.heading(k), "status|state") and not set(words) <= {"0", "1"}
     if set(words) <= {*YES, *NO, *meanings}:
         meanings = dict.fromkeys(YES, "1") | dict.fromkeys(NO, "0") | meanings
     elif are_codes or table.holds(k) == "words":
-        raise which(table, f"{table.name(k)} may be the {role}. Which of its values mean yes?")
+        answers = {yes_flag(table, "WORD"): "add this: only the rows with your WORD count"}
+        if said.columns != ["grid"]:
+            answers[table.arg("columns", ",".join([*table.roles[:2], "-"]).upper())] = "all count"
+        raise table.ask(f"which words for the {role} mean yes?", answers)
     wrong = [not (word in meanings or NUMBER.fullmatch(word)) for word in words]
-    _refuse(table, column, wrong, "the value {} is not a number")
+    remedy = f". If it means not rated, name it in {arg('unrated')}" if role == "rating" else ""
+    _refuse(table, column, wrong, "the value {} is not a number" + remedy)
     if table.origin in ("text", "spaced"):
         # 1,500 is always in doubt, and 1.500 is if all the other numbers are whole.
         grouped = {word for word in words if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", word)}
@@ -119,29 +123,37 @@ def _values(table: Table, k: int) -> Array:
     if said.kind == "friends" and said.columns != ["grid"]:
         missing = np.isnan(values)
     if missing.any():
-        raise table.error(f"the {role} is missing{MIXED}", int(missing.argmax()))
+        raise table.error(
+            f"the {role} is missing, or the separators are mixed", int(missing.argmax())
+        )
     return values
 
 
 def _times(table: Table, k: int) -> Array:
     """Each row's time: all numbers, or all ISO dates, which become seconds since 1970."""
     cells = table.cells(k)
-    # NumPy reads a whole column at once, if it is dates of one length or else numbers.
-    first = table.text(cells[0]) if len(cells) else ""
-    with suppress(ValueError):
-        if re.fullmatch(r"\d{4}-\d\d-\d\d([T ][\d:.]+)?", first):
-            texts = cells.astype(f"S{len(first) + 1}")
-            if (np.strings.str_len(texts) == len(first)).all():
-                return texts.astype("datetime64[us]").astype(np.int64) / 1e6
-    for kind in (np.int64, float) if cells.dtype.kind == "S" else (float,):  # int64 is quicker
-        with suppress(ValueError, TypeError, OverflowError):
-            if np.isfinite(numbers := cells.astype(kind)).all():
-                return numbers.astype(float)
+    with suppress(ValueError, TypeError, OverflowError):
+        if len(cells) and np.isfinite(seconds := _at_once(cells, table.text(cells[0]))).all():
+            return seconds
     column = table.column(k)
     seconds = np.array([_seconds(text, column.texts[0]) for text in column.texts])
     cause = "does not fit: write all as numbers, or as 2024-01-31, with a time zone on all or none"
     _refuse(table, column, ~np.isfinite(seconds), f"the time {{}} {cause}")
     return seconds[column.codes]
+
+
+def _at_once(cells: Array, first: str) -> Array:
+    """Most times are distinct, so NumPy reads the whole column if all are written as the first."""
+    is_date = re.fullmatch(r"\d{4}-\d\d-\d\d([T ][\d:.]+)?", first)
+    if is_date or cells.dtype.kind == "S":
+        texts = cells.astype(f"S{len(first) + 1}")
+        if (np.strings.str_len(texts) == len(first)).all():
+            if is_date:
+                return texts.astype("datetime64[us]").astype(np.int64) / 1e6
+            digits = texts.view(np.uint8).reshape(len(texts), -1)[:, :-1] - ord("0")
+            if digits.max() <= 9:
+                return np.einsum("rd,d", digits, 10.0 ** np.arange(len(first))[::-1])
+    return cells.astype(float)
 
 
 def _seconds(text: str, first: str) -> float:

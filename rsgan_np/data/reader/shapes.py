@@ -61,10 +61,17 @@ def _from_lists(table: Table) -> Table:
 def _from_grid(table: Table) -> Table:
     """Pair each row's user with each column's heading. A form's dates and names are no items."""
     columns = [k for k in range(min(table.width, 50)) if not table.all_match(k, DATE)]
-    first = min(columns, default=0)
-    people = [k for k in columns if says(table.heading(k), "|".join(USER))]
-    people = [k for k in people if k == first or table.holds(k) == "words"]
-    user = people[0] if people and table.holds(first) != "words" else first
+    first, person = min(columns, default=0), "|".join([*USER, "name"])
+    words = [k for k in columns if table.holds(k) == "words"]
+    people = [k for k in columns if says(table.heading(k), person) and k in [first, *words]]
+    # Of a form's Email and Name, one may say "anonymous" in every row.
+    user = max(people, key=lambda k: len(table.column(k).texts), default=0)
+    if first in words and first not in people:
+        user = first
+    if table.all_match(user, r"(\d|10)([.,]\d+)?$") and not says(
+        table.heading(user), f"{person}|id|"
+    ):
+        raise table.error(f"{table.name(user)} seems to hold ratings. Head a column of ids 'user'")
     items = [k for k in [*columns, *range(50, table.width)] if k not in [user, *people]]
     if user > 0 and 0 in items and says(table.heading(0), "id|"):  # row numbers
         items.remove(0)

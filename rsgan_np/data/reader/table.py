@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
+from itertools import count, zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -145,12 +145,17 @@ class Table:
 
     def ask(self, question: str, answers: dict[str, str], r: int | None = None) -> InputError:
         """An error with a question, the first rows, and each argument that would settle it."""
-        lines = [question, "It begins:"]
-        for row in filter(None, [self.header, *self.top[:4]]):
-            cells = (f"[{k + 1}] {repr(cell[:24])[1:-1]:12}" for k, cell in enumerate(row[:12]))
-            lines.append("  " + " ".join(cells).rstrip())
-        lines += ["Answer with:", *(f"  {flag}  {meaning}" for flag, meaning in answers.items())]
+        rows = filter(None, [self.header, *self.top[:4]])
+        shown = [[repr(cell[:24])[1:-1] for cell in row[:12]] for row in rows]
+        numbers = [f"[{k + 1}]" for k in range(max(map(len, shown), default=0))]
+        lines = [question, "It begins:", *_aligned([numbers, *shown])]
+        lines += ["Answer with:", *_aligned(list(answers.items()))]
         return self.error("\n".join(lines), r)
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    sizes = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
+    return ["  " + "  ".join(map(str.ljust, row, sizes)).rstrip() for row in rows]
 
 
 def table_of_rows(source: str, origin: str, rows: dict[int, Any], header: Any = ()) -> Table:
