@@ -212,6 +212,9 @@ def test_numpy_and_the_csv_module_read_the_same_cells(seed):
         ("critic,movie_id,name,rating\nann,1,Up,5\nbob,1,Up,2\n", {}),
         ("user,hotel,title,rating\nann,Ritz,Lovely,5\nbob,Ritz,Awful,1\n", {}),
         ("user,item,Your Rating,Movie Rating\nann,x,5,1\nbob,x,2,5\n", {}),
+        ("user,artist,title\nann,Abba,SOS\nbob,Blur,Tender\n", {}),
+        ("user,value,review,Ware\nann,5,good,x\nbob,1,bad,y\n", {}),
+        ("0,ann,323\n1,bob,397\n2,bob,101\n", {}),
         ("user,item,valid\nann,x,1\nbob,x,0\n", {}),
         ("user,item,status_id\nann,x,1\nbob,x,2\n", {}),
         ("user,item,Urteil\n" + "".join(f"u{k},x,gut\n" for k in range(1200)) + "ann,x,mies\n", {}),
@@ -234,7 +237,7 @@ def test_a_table_that_could_mean_two_things_asks(read, table, options):
     [
         "rating_id,user_id,item_id,rating,views\n1,ann,x,5,9\n2,ann,y,1,9\n",
         "# Our books\n# item user rating\nx ann 5\ny ann 1\n",
-        "user,title,year,rating\nann,x,1999,5\nann,y,2001,1\n",
+        "rating,review,title,year,user\n5,good,x,1999,ann\n1,bad,y,2001,ann\n",
         "user,item,tagID,Remarks\nann,x,3,checked\n",
         "user,show,Remarks\nann,x,checked\n",
     ],

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from rsgan_np.data.reader.headings import DATE, FACTS, ID, THING, VALUE, named, says
+from rsgan_np.data.reader.headings import DATE, FACTS, ID, REMARKS, THING, VALUE, named, says
 from rsgan_np.data.reader.table import Table
 from rsgan_np.errors import InputError, arg
 
@@ -27,6 +27,10 @@ def choose(table: Table) -> Choice:
     choice = Choice(*found)
     if None in found[:2]:
         return _by_position(table, choice)
+    if said.kind == "ratings" and says(table.heading(choice.right), "title") and not said.columns:
+        for k in spare_columns(table, choice):  # under user,hotel,title it is a review's title
+            if table.holds(k) == "words" and not says(table.heading(k), f"{FACTS}|{REMARKS}"):
+                raise which(table, f"{table.name(k)} may be the item. Is it?")
     if choice.value is not None or said.columns or said.kind == "names" or said.values == "none":
         return choice
     spare = [k for k in spare_columns(table, choice) if _may_be_value(table, k)]
@@ -94,7 +98,7 @@ def _by_position(table: Table, found: Choice) -> Choice:
     if rest and time is None and not headed and table.holds(rest[0]) == "times":
         time = rest.pop(0)
     for k in rest:  # only remarks after the value, and under a heading what is no id, are skipped
-        remarks = value is not None and k > value and table.holds(k) == "words"
+        remarks = value is not None and k > value > right and table.holds(k) == "words"
         no_id = says(table.heading(k), FACTS) or table.all_match(k, DATE)
         one_word = table.holds(k) == "words" and len(table.column(k).texts) == 1
         if not (remarks or (headed and (no_id or one_word))) or table.origin == "spaced":
@@ -110,10 +114,10 @@ def _may_be_no_ids(table: Table, choice: Choice) -> bool:
     heading = table.heading(choice.right)
     if says(heading, FACTS) or says(table.heading(choice.left), FACTS):
         return True
-    if table.said.kind == "friends" and says(heading, f"({THING}|blocked(user)?){ID}|title"):
+    if table.said.kind == "friends" and says(heading, f"({THING}|blocked(user)?){ID}"):
         return True
     no_id = DATE + r"|1\d{9}$|\d[.,]5$"  # a date, seconds since 1970, or half a star
-    if choice.value is None and not says(heading, r".+id|title|\d*"):
+    if choice.value is None and not says(heading, r".+id|\d*"):
         no_id += r"|(\d|10)([.,]\d+)?$"  # or any mark, as under user,note
     return table.all_match(choice.left, DATE) or table.all_match(choice.right, no_id)
 
@@ -130,7 +134,7 @@ def _may_be_no_pairs(table: Table, choice: Choice) -> bool:
     cells = [row[choice.value] for row in table.top if len(row) > choice.value]
     top = 5 if table.said.kind == "ratings" else 1
     large = any(cell.isdecimal() and float(cell) > top for cell in cells)
-    numbered = table.origin != "python" and table.all_match(choice.right, r"\d+$")
+    numbered = table.origin != "python" and any(table.all_match(k, r"\d+$") for k in (0, 1))
     mostly_blank = cells.count("") >= len(cells) / 2
     return mostly_blank or (large and numbered and table.one_row_each())
 

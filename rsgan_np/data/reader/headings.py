@@ -14,10 +14,11 @@ VALUE = f"weight|value|{VERDICT}"
 END = f"(user)?(id)?(%s)(user|node)?{ID}"  # of a link, as in from, from_user or user_id_from
 # Headings of columns that are neither an id nor a value.
 FACTS = f"({PERSON}|{THING})?(genre|category|source|device|country|city|age|year|url)s?"
+REMARKS = "(review|comment|remark|description|tag)s?(text)?"
 
 # A role's patterns, the best first: the role's own word beats the others.
 USER = [f"user{ID}", f"({PERSON}){ID}|uid", "email(address)?"]
-ITEM = [f"item{ID}", f"({THING}){ID}|iid"]
+ITEM = [f"item{ID}", f"({THING}){ID}|iid|title"]
 RATING = ["rating", f"{STARS}|{COUNTS}|{VALUE}"]
 TRUST = [f"trust(value)?|{VALUE}"]
 TIME = ["timestamp", "(date)?time|date|(created|updated)(at)?"]
@@ -50,11 +51,9 @@ def named(header: Sequence[str], kind: str, item_heading: str = "") -> list[list
     if kind == "names":  # it may head the item as the ratings file does
         own = [key(item_heading)] if key(item_heading) and not says(item_heading, NAME) else []
         return [best([*own, "item(id)?", f"({THING})?id|isbn|asin|sku"]), best([NAME]), [], []]
-    for k, name in enumerate(keys):  # movie and movie_name give way to movie_id
-        if (
-            says(name, f"({PERSON}|{THING}|friend){ID}")
-            and re.sub("name|title", "", name) + "id" in keys
-        ):
+    for k, name in enumerate(keys):  # movie, movie_name and title all give way to movie_id
+        things = THING if name == "title" else re.sub("(name|title)$", "", name)
+        if not says(name, f"{STARS}|{VALUE}|") and best([f"({things})id"]):
             keys[k] = ""
     if kind == "ratings":
         return [best(role) for role in (USER, ITEM, RATING, TIME)]
