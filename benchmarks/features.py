@@ -78,9 +78,14 @@ def readers(w: World) -> Work:
         writers[path](path)
         return partial(r.read_dataset, path, columns="lists" if path == "lists.txt" else None)
 
+    def by_pandas() -> Callable[[], Any]:
+        writers["numbers.txt"]("numbers.txt")
+        return partial(pd.read_csv, "numbers.txt", sep=" ")
+
     for path in writers:
         yield f"read {path}", partial(written, path)
     yield "read r.csv, by pandas alone", lambda: partial(pd.read_csv, "ratings.csv")
+    yield "read numbers.txt, by pandas alone", by_pandas
     yield "read with friends", lambda: partial(r.read_dataset, "ratings.csv", "friends.csv")
     yield "read a DataFrame", lambda: partial(r.as_dataset, w.ratings)
     yield "read a DataFrame with dates", lambda: partial(r.as_dataset, w.dated)

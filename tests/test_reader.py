@@ -46,6 +46,7 @@ SAVED_AS = {
     "no last newline": str.rstrip,
     "blank rows": lambda text: "\n" + text.replace("\n", "\n \n,,\n"),
     "title": lambda text: "Our class survey\n\n" + text,
+    "title with a number, over spaces": lambda text: "Made on 1 May\n" + text.replace(",", " "),
     "padded title": lambda text: "Survey,,\n" + text,
     "comments": lambda text: "# Made in May, by Di\n" + text + "# the end\n",
     "spaces around cells": lambda text: text.replace(",", " , ").replace("\n", " \n "),

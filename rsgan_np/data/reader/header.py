@@ -50,7 +50,7 @@ def _start(table: Table, rows: list[list[str]]) -> tuple[int, bool]:
         short = len(cells) - cells.count("") == 1 and not re.search(r"([,;|\t]|\d )\d+$", cells[0])
         sentence = table.origin == "spaced" and len(cells) > table.width and not said.columns
         remark = cells[0].startswith("#") and len(cells) != table.width
-        if not (short or sentence or remark) or _is_data(rows[r:], said):
+        if not (short or sentence or remark) or _is_data([cells[:2], *rows[r + 1 :]], said):
             return r, _is_header(table, rows[r:]) if said.header is None else said.header
     return 0, False
 
