@@ -44,7 +44,8 @@ def pairs_in(table: Table) -> Pairs:
             drop[f"zeros, which {UNSETTLED}"] = values == 0
         for cause, rows in drop.items():
             if rows.any():
-                left_out.append(f"{rows.sum():,} rows of {table.source} are {cause}")
+                share = f"{rows.sum():,} of the {len(rows):,} rows of {table.source}"
+                left_out.append(f"left out {share}: {cause}")
         if (dropped := np.any(list(drop.values()), axis=0)).any():
             table, values = table.only(~dropped), values[~dropped]
     if choice.value is None or said.values == "none":
