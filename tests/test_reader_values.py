@@ -67,7 +67,9 @@ def test_a_blank_is_not_rated(read, blank, header):
     lines = (CASES / "blank_rating.csv").read_text().replace(",\n", f",{blank}\n").splitlines()
     data = read("\n".join(lines[not header :]))
     assert (data.stars.nnz, data.likes.nnz, data.known.nnz) == (6, 4, 6)
-    assert any(line.startswith("left out 2 of the 8 rows") and "not rated" in line for line in data.report)
+    assert any(
+        line.startswith("left out 2 of the 8 rows") and "not rated" in line for line in data.report
+    )
 
 
 @pytest.mark.parametrize("blank", ["", "NULL", "NA"])
@@ -76,7 +78,9 @@ def test_a_blank_in_a_grid_is_not_rated(read, blank):
         "user,x,y\nann,5,?\nbob,4,2\ncat,?,5\ndan,1,4\n".replace("?", blank), columns="grid"
     )
     assert (data.stars.nnz, data.likes.nnz, data.known.nnz) == (6, 4, 6)
-    assert any(line.startswith("left out 2 of the 8 rows") and "not rated" in line for line in data.report)
+    assert any(
+        line.startswith("left out 2 of the 8 rows") and "not rated" in line for line in data.report
+    )
 
 
 def test_a_missing_rating_in_a_data_frame_is_not_rated():
