@@ -158,8 +158,8 @@ def _dataset(
     min_rating: float | None,
     names: dict[str, str] | None = None,
 ) -> Dataset:
-    scale: dict[str, Any] = {"max_rating": 4 if name == "filmtrust" else 5}
-    scale = {"values": "counts"} if name == "lastfm" else scale
+    scales: dict[str, Any] = {"lastfm": {"values": "counts"}, "filmtrust": {"max_rating": 4}}
+    scale = scales.get(name, {"max_rating": 5})
     data = read_dataset(
         ratings, links[:, :2], names, columns=[1, 2, 3], min_rating=min_rating, **scale
     )

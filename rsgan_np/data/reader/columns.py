@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from rsgan_np.data.reader.headings import DATE, FACTS, ID, REMARKS, THING, VALUE, named, says
+from rsgan_np.data.reader.headings import DATE, FACTS, ID, MARK, REMARKS, THING, VALUE, named, says
 from rsgan_np.data.reader.table import Table
 from rsgan_np.errors import InputError, arg
 
@@ -99,14 +99,19 @@ def _by_position(table: Table, found: Choice) -> Choice:
         time = rest.pop(0)
     for k in rest:  # only remarks after the value, and under a heading what is no id, are skipped
         remarks = value is not None and k > value > right and table.holds(k) == "words"
-        no_id = says(table.heading(k), FACTS) or table.all_match(k, DATE)
-        one_word = table.holds(k) == "words" and len(table.column(k).texts) == 1
-        if not (remarks or (headed and (no_id or one_word))) or table.origin == "spaced":
+        if not (remarks or (headed and _is_no_id(table, k))) or table.origin == "spaced":
             raise which(table)
     choice = Choice(left, right, value, time)
     if _may_be_no_ids(table, choice) or _may_be_no_pairs(table, choice):
         raise which(table)
     return choice
+
+
+def _is_no_id(table: Table, k: int) -> bool:
+    """Whether a column holds familiar facts, dates, or the same word in every row."""
+    if says(table.heading(k), FACTS) or table.all_match(k, DATE):
+        return True
+    return table.holds(k) == "words" and len(table.column(k).texts) == 1
 
 
 def _may_be_no_ids(table: Table, choice: Choice) -> bool:
@@ -118,7 +123,7 @@ def _may_be_no_ids(table: Table, choice: Choice) -> bool:
         return True
     no_id = DATE + r"|1\d{9}$|\d[.,]5$"  # a date, seconds since 1970, or half a star
     if choice.value is None and not says(heading, r".+id|\d*"):
-        no_id += r"|(\d|10)([.,]\d+)?$"  # or any mark, as under user,note
+        no_id += f"|{MARK}"  # or any mark, as under user,note
     return table.all_match(choice.left, DATE) or table.all_match(choice.right, no_id)
 
 

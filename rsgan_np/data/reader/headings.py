@@ -31,6 +31,7 @@ LINKS = [  # the ways to head the two ends of a link
 ]
 
 NUMBER = re.compile(r"[-+]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]{1,3})?")
+MARK = r"(\d|10)([.,]\d+)?$"  # a number that may be a rating
 DATE = r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ]\w{1,9}[-/. ](\d\d){1,2}|\w+ \d+, \d{4})(?![-\d])"
 MOMENT = re.compile(DATE + r"|\d\d?:\d\d|\d{8,}(\.\d*)?$|1[.,]\d+[eE]\+?(09|12)$")
 # A spreadsheet's error. `sources` adds a workbook's cell to it, as in "#N/A in cell A5".

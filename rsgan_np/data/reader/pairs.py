@@ -109,7 +109,7 @@ def _values(table: Table, k: int) -> Array:
     wrong = [not (word in meanings or NUMBER.fullmatch(word)) for word in words]
     remedy = f". If it means not rated, name it in {arg('unrated')}" if role == "rating" else ""
     _refuse(table, column, wrong, "the value {} is not a number" + remedy)
-    if table.origin in ("text", "spaced"):
+    if table.is_text:
         # 1,500 is always in doubt, and 1.500 is if all the other numbers are whole.
         grouped = {word for word in words if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", word)}
         among_whole = {word.isdigit() for word in set(words) - {*grouped, *meanings}} == {True}

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from rsgan_np.data.reader.columns import Choice, choose
-from rsgan_np.data.reader.headings import DATE, NUMBER, USER, says
+from rsgan_np.data.reader.headings import DATE, MARK, NUMBER, USER, says
 from rsgan_np.data.reader.table import Table
 
 
@@ -39,7 +39,7 @@ def _check_widths(table: Table, ends_in_id: bool) -> None:
 
 def _are_lists(table: Table) -> bool:
     """LightGCN's format: whole numbers, one line for each user, and lines of many lengths."""
-    if table.said.columns or table.header or table.origin not in ("text", "spaced"):
+    if table.said.columns or table.header or not table.is_text:
         return False
     counts = np.bincount(table.widths)
     many_lengths = np.count_nonzero(counts) >= 3 and counts.max() <= 0.9 * len(table.rows)
@@ -68,9 +68,7 @@ def _from_grid(table: Table) -> Table:
     user = max(people, key=lambda k: len(table.column(k).texts), default=0)
     if first in words and first not in people:
         user = first
-    if table.all_match(user, r"(\d|10)([.,]\d+)?$") and not says(
-        table.heading(user), f"{person}|id|"
-    ):
+    if table.all_match(user, MARK) and not says(table.heading(user), f"{person}|id|"):
         raise table.error(f"{table.name(user)} seems to hold ratings. Head a column of ids 'user'")
     items = [k for k in [*columns, *range(50, table.width)] if k not in [user, *people]]
     if user > 0 and 0 in items and says(table.heading(0), "id|"):  # row numbers

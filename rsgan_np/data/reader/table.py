@@ -64,6 +64,10 @@ class Table:
     def roles(self) -> list[str]:
         return ROLES[self.said.kind]
 
+    @property
+    def is_text(self) -> bool:
+        return self.origin in ("text", "spaced")
+
     @cached_property
     def widths(self) -> Array:
         if self.rows.ndim == 2:
@@ -137,7 +141,7 @@ class Table:
         return arg(self.said.prefix + name, value)
 
     def line(self, r: int) -> str:
-        return f"{'line' if self.origin in ('text', 'spaced') else 'row'} {self.lines[r]}"
+        return f"{'line' if self.is_text else 'row'} {self.lines[r]}"
 
     def error(self, cause: str, r: int | None = None) -> InputError:
         place = self.source if r is None else f"{self.source}, {self.line(r)}"
