@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from rsgan_np import cli, reproduce
+from rsgan_np import reproduce
 from rsgan_np.arrays import Array, binary_matrix
+from rsgan_np.commands import cli
 from rsgan_np.data.catalogue import load_dataset
 from rsgan_np.data.dataset import Dataset, unknown
 from rsgan_np.data.download import Archive, fetch
@@ -20,7 +21,7 @@ from rsgan_np.experiments.results import Results
 from rsgan_np.experiments.studies import FRIENDLESS, MODELS, STUDIES, VOTERS, plan
 from rsgan_np.experiments.tables import NOTHING, cell, heading
 from rsgan_np.experiments.trials import FOLDS, RowFolds
-from rsgan_np.serving import runs
+from rsgan_np.saving import runs
 
 USUAL_MODELS = FRIENDLESS + VOTERS
 

@@ -24,7 +24,6 @@ from rsgan_np.evaluation.metrics import evaluate
 from rsgan_np.evaluation.protocol import run_protocol
 from rsgan_np.evaluation.ratings import Ratings
 from rsgan_np.evaluation.tuning import tune
-from rsgan_np.evidence import friend_list, newcomer_list, similar_list, user_lists
 from rsgan_np.interface.idle import through_friends
 from rsgan_np.interface.recommender import FactorModel, Progress, Recommender
 from rsgan_np.interface.settings import NOT_NEGATIVE, POSITIVE, SHARE, SWITCH, BaseSettings, setting
@@ -34,10 +33,11 @@ from rsgan_np.model.generator import Generator
 from rsgan_np.model.rsgan import RSGAN
 from rsgan_np.model.settings import RSGANSettings
 from rsgan_np.registry import build_model
+from rsgan_np.saving.store import load, save
+from rsgan_np.serving.listings import friend_list, newcomer_list, similar_list, user_lists
 from rsgan_np.serving.newcomers import recommend_newcomer
-from rsgan_np.serving.store import load, save
-from rsgan_np.tasks.links import LinkRSGAN
-from rsgan_np.tasks.ratings import RatingRSGAN
+from rsgan_np.tasks.links.rsgan import LinkRSGAN
+from rsgan_np.tasks.ratings.rsgan import RatingRSGAN
 
 __all__ = [
     "BPR",

@@ -8,13 +8,13 @@ import secrets
 import sys
 from pathlib import Path
 
-from rsgan_np import cli
+from rsgan_np.commands import cli
 from rsgan_np.errors import InputError
 from rsgan_np.exercises import lessons, stub_of
 from rsgan_np.exercises.marking import RIGHT
 from rsgan_np.exercises.student import FOLDER, mark_file, show, working_copy
 from rsgan_np.exercises.submissions import columns, row, submissions
-from rsgan_np.formats import visible, write_csv
+from rsgan_np.output.formats import visible, write_csv
 
 LONGEST = 86_400  # seconds
 

@@ -5,14 +5,15 @@ import io
 import sys
 from pathlib import Path
 
-from rsgan_np import cli, evidence
+from rsgan_np.commands import cli
 from rsgan_np.errors import InputError
-from rsgan_np.files import atomic
-from rsgan_np.formats import WRITERS, visible
 from rsgan_np.interface.recommender import Recommender
-from rsgan_np.serving import store
-from rsgan_np.tasks.link_model import LinkModel, Suggestion
-from rsgan_np.tasks.rating_model import Prediction, RatingModel
+from rsgan_np.output.files import atomic
+from rsgan_np.output.formats import WRITERS, visible
+from rsgan_np.saving import store
+from rsgan_np.serving import listings
+from rsgan_np.tasks.links.base import LinkModel, Suggestion
+from rsgan_np.tasks.ratings.base import Prediction, RatingModel
 
 
 def parse(argv: list[str]) -> argparse.Namespace:
@@ -98,23 +99,23 @@ def check_task(model: Recommender, args: argparse.Namespace) -> None:
             )
 
 
-def answer(model: Recommender, args: argparse.Namespace) -> evidence.Listing:
+def answer(model: Recommender, args: argparse.Namespace) -> listings.Listing:
     users, among = model.data.user_ids if args.all else args.user, args.among or None
     votes = args.format != "csv"  # hundreds of shares do not belong in a spreadsheet's cell
     if isinstance(model, LinkModel):
         suggestions = model.suggestions(users, args.k)
-        return evidence.Listing(Suggestion._fields, lambda: suggestions)
+        return listings.Listing(Suggestion._fields, lambda: suggestions)
     if isinstance(model, RatingModel):
         layout = {"columns": args.pair_columns, "header": args.pair_header, "prefix": "pair_"}
         predictions = model.predict(args.predict, encoding=args.encoding or "utf-8-sig", **layout)
-        return evidence.Listing(Prediction._fields, lambda: predictions)
+        return listings.Listing(Prediction._fields, lambda: predictions)
     if args.similar:
-        return evidence.similar_list(model, args.similar, args.k)
+        return listings.similar_list(model, args.similar, args.k)
     if args.likes or args.knows:
-        return evidence.newcomer_list(model, args.likes, args.knows, args.k, among, votes=votes)
+        return listings.newcomer_list(model, args.likes, args.knows, args.k, among, votes=votes)
     if args.show_friends:
-        return evidence.friend_list(model, users, args.k)
-    return evidence.user_lists(model, users, args.k, among, votes=votes)
+        return listings.friend_list(model, users, args.k)
+    return listings.user_lists(model, users, args.k, among, votes=votes)
 
 
 def warn_of_held_out(model: Recommender, args: argparse.Namespace) -> None:
@@ -128,7 +129,7 @@ def warn_of_held_out(model: Recommender, args: argparse.Namespace) -> None:
         )
 
 
-def show(listing: evidence.Listing, form: str, out: Path | None) -> None:
+def show(listing: listings.Listing, form: str, out: Path | None) -> None:
     if form == "table":
         listing = listing.for_the_screen()
     if out:

@@ -23,8 +23,8 @@ from rsgan_np.data.dataset import unknown
 from rsgan_np.errors import InputError, arg
 from rsgan_np.interface.recommender import Recommender
 from rsgan_np.model.rsgan import RSGAN
-from rsgan_np.tasks.links import LinkRSGAN
-from rsgan_np.tasks.ratings import RatingRSGAN
+from rsgan_np.tasks.links.rsgan import LinkRSGAN
+from rsgan_np.tasks.ratings.rsgan import RatingRSGAN
 
 MODELS: dict[str, type[Recommender]] = {
     "rsgan": RSGAN,

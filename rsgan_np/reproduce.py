@@ -6,9 +6,10 @@ from collections.abc import Collection, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from rsgan_np import backend, cli
+from rsgan_np import backend
+from rsgan_np.commands import cli
+from rsgan_np.commands.data_flags import add_data_flags, load_data
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.data_flags import add_data_flags, load_data
 from rsgan_np.errors import InputError, whole
 from rsgan_np.evaluation.pool import in_parallel
 from rsgan_np.experiments.experiment import Experiment, code_digest, run_job
@@ -16,8 +17,8 @@ from rsgan_np.experiments.report import write_report
 from rsgan_np.experiments.results import Job, Results
 from rsgan_np.experiments.studies import MODELS, STUDIES, plan, sections
 from rsgan_np.experiments.trials import FOLDS
-from rsgan_np.formats import visible
-from rsgan_np.serving import runs
+from rsgan_np.output.formats import visible
+from rsgan_np.saving import runs
 
 TOY_FOLDS = 2
 SEED = 2027  # not 0, whose split the models' defaults were tuned on

@@ -12,21 +12,22 @@ from typing import Any
 
 from tqdm import tqdm
 
-from rsgan_np import backend, cli, registry
-from rsgan_np.cli import flag
+from rsgan_np import backend, registry
+from rsgan_np.commands import cli
+from rsgan_np.commands.cli import flag
+from rsgan_np.commands.data_flags import add_data_flags, load_data
+from rsgan_np.commands.painter import Painter
 from rsgan_np.data import splits
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.data_flags import add_data_flags, load_data
 from rsgan_np.errors import InputError
 from rsgan_np.evaluation.entrants import TASKS
 from rsgan_np.evaluation.protocol import Result, Watcher, train_until
 from rsgan_np.evaluation.task import Task
-from rsgan_np.formats import visible
 from rsgan_np.interface.recommender import Progress, Recommender
 from rsgan_np.model.settings import PRESETS
+from rsgan_np.output.formats import visible
 from rsgan_np.registry import build_model
-from rsgan_np.serving import runs
-from rsgan_np.serving.painter import Painter
+from rsgan_np.saving import runs
 
 
 def parse(argv: list[str]) -> tuple[argparse.Namespace, Recommender]:

@@ -1,9 +1,10 @@
 """Record RSGAN's training into one HTML file, which needs no network and no server."""
 
-from rsgan_np import cli, files
-from rsgan_np.data_flags import add_data_flags, load_data
+from rsgan_np.commands import cli
+from rsgan_np.commands.data_flags import add_data_flags, load_data
 from rsgan_np.errors import InputError
-from rsgan_np.formats import visible
+from rsgan_np.output import files
+from rsgan_np.output.formats import visible
 from rsgan_np.watching.page import page
 from rsgan_np.watching.recording import MOST, record
 

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from rsgan_np import RSGAN, InputError, cli, recommend, train
+from rsgan_np import RSGAN, InputError, recommend, train
+from rsgan_np.commands import cli
 from rsgan_np.errors import arg
-from rsgan_np.files import atomic
+from rsgan_np.output.files import atomic
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes")
 

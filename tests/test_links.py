@@ -28,9 +28,9 @@ from rsgan_np.arrays import binary, binary_matrix, pairs_of
 from rsgan_np.baselines.links.adamic_adar import AdamicAdar
 from rsgan_np.data.toy import toy, toy_tastes
 from rsgan_np.layers.gradcheck import numeric_gradient, relative_error
-from rsgan_np.tasks.link_model import undirected
-from rsgan_np.tasks.links import link_loss
-from rsgan_np.tasks.strangers import Neighbours, Strangers
+from rsgan_np.tasks.links.base import undirected
+from rsgan_np.tasks.links.candidates import Neighbours, Strangers
+from rsgan_np.tasks.links.rsgan import link_loss
 
 DATA = toy()
 USERS = np.arange(DATA.m, dtype=np.int32)

@@ -16,9 +16,9 @@ from rsgan_np.baselines.ratings import RatingFactors, ResidualVote, SoReg
 from rsgan_np.data.toy import toy
 from rsgan_np.evaluation.stars import errors
 from rsgan_np.layers.gradcheck import numeric_gradient, relative_error
-from rsgan_np.tasks import squared
-from rsgan_np.tasks.ratings import RatingSettings
-from rsgan_np.tasks.stars import StarDiscriminator, bias_penalty, trust
+from rsgan_np.tasks.ratings import losses
+from rsgan_np.tasks.ratings.discriminator import StarDiscriminator, bias_penalty, trust
+from rsgan_np.tasks.ratings.rsgan import RatingSettings
 
 TASK = Ratings()
 QUICK = {"epochs": 12, "candidates": 20, "pretrain_epochs": 1}
@@ -56,7 +56,7 @@ def test_the_gradients_of_the_whole_loss():
 
 def test_soreg_and_sorec_on_paper():
     P, W = np.array([[0.0, 0], [3, 4], [0, 1]]), csr_array([[0, 2.0, 1], [0, 0, 1], [0, 0, 0]])
-    assert squared.soreg_forward(P, W)[0] == pytest.approx((2 * 25 + 1 + 18) / 2)
+    assert losses.soreg_forward(P, W)[0] == pytest.approx((2 * 25 + 1 + 18) / 2)
     assert trust(W).data == pytest.approx([2 * (1 / 3) ** 0.5, (2 / 4) ** 0.5, (2 / 3) ** 0.5])
 
 
@@ -112,7 +112,7 @@ def test_the_held_out_ratings_reach_nothing():
     other = np.where(entries_in(data.stars, split.train), data.stars.data, np.float32(1))
     results = [
         TASK.run(RatingRSGAN(**QUICK), x, split, refit=False)
-        for x in (data, replace(data, stars=squared.with_values(data.stars, other)))
+        for x in (data, replace(data, stars=losses.with_values(data.stars, other)))
     ]
     np.testing.assert_array_equal(*(x.model.ratings(*pairs_of(split.test)) for x in results))
     assert results[0].test["mae"] < results[1].test["mae"]

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 from reading import pairs, written
 
-from rsgan_np import cli
+from rsgan_np.commands import cli
+from rsgan_np.commands.data_flags import add_data_flags, load_data
 from rsgan_np.data.build import as_dataset
-from rsgan_np.data_flags import add_data_flags, load_data
 from rsgan_np.errors import InputError
 
 CASES = Path(__file__).parent / "cases"

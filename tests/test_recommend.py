@@ -11,11 +11,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rsgan_np import RSGAN, InputError, evidence, load, recommend, save, train
+from rsgan_np import RSGAN, InputError, load, recommend, save, train
 from rsgan_np.data.build import as_dataset
 from rsgan_np.data.toy import toy
-from rsgan_np.formats import csv_cell
+from rsgan_np.output.formats import csv_cell
 from rsgan_np.registry import MODELS
+from rsgan_np.serving import listings
 
 TOY = toy()
 NAMES = ["=1+1", 'a, "b"', "\x1b[2Jx\ry\nz\x9b\u202e\0", "Björk 坂本", "Twin", "Twin", "TWIN", "0"]
@@ -96,7 +97,7 @@ def test_a_variant_with_its_own_score_claims_no_shares():
             return 2 * super().scores(users)
 
     model = Doubled(epochs=1).fit([("a", "x"), ("b", "x"), ("b", "y")])
-    assert "votes" not in evidence.user_lists(model, "a").columns
+    assert "votes" not in listings.user_lists(model, "a").columns
 
 
 def test_a_list_is_the_best_scores_with_names(run, rows):
@@ -120,7 +121,7 @@ def test_held_out_pairs_are_never_recommended(run, rows):
 def test_evidence_is_the_likeliest_friends_who_have_the_item(run, rows):
     model = load(run)
     p, R = model.generator.friend_probabilities(np.array([300]))[0], model.data.likes.toarray()
-    friends = np.argsort(-p)[: evidence.FRIENDS]
+    friends = np.argsort(-p)[: listings.FRIENDS]
     got = [r for r in rows(run, "--all") if r["user"] == "u300"]  # in the second block
     assert any(r["evidence"] for r in got)
     for r in got:
@@ -191,7 +192,7 @@ def test_all_streams_in_blocks(run):
     model, scored = load(run), []
     scores = model.scores
     model.scores = lambda users: scored.extend(users) or scores(users)
-    next(evidence.user_lists(model, TOY.user_ids * 10, 1).rows)
+    next(listings.user_lists(model, TOY.user_ids * 10, 1).rows)
     assert 0 < len(scored) < 10 * TOY.m
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from scipy.stats import ttest_rel
 
-from rsgan_np import backend, files, registry, reproduce, train
+from rsgan_np import backend, registry, reproduce, train
 from rsgan_np.arrays import binary_matrix, pairs_of, row_of, row_sizes
 from rsgan_np.baselines.seed_counts import SeedCounts
 from rsgan_np.data.splits import split_pairs
@@ -31,6 +31,7 @@ from rsgan_np.experiments.studies import ABLATION, MODELS, STUDIES, plan
 from rsgan_np.experiments.trials import RowFolds
 from rsgan_np.model.rsgan import RSGAN
 from rsgan_np.model.settings import FactorSettings
+from rsgan_np.output import files
 
 DATA = toy()
 SMALL = {"epochs": 3, "seed_passes": 1, "pretrain_epochs": 2, "hidden": 8}

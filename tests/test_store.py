@@ -14,9 +14,9 @@ import pytest
 from rsgan_np import RSGAN, InputError, load, recommend_newcomer, save, user_lists
 from rsgan_np.data.build import as_dataset
 from rsgan_np.data.toy import toy
-from rsgan_np.evidence import friend_list
 from rsgan_np.registry import MODELS
-from rsgan_np.serving import store
+from rsgan_np.saving import store
+from rsgan_np.serving.listings import friend_list
 
 SAVED = Path(__file__).parent / "saved"
 FIRST, LATEST = SAVED / "format-1.npz", SAVED / f"format-{store.FORMAT}.npz"

@@ -13,12 +13,13 @@ import numpy as np
 import pytest
 from matplotlib.image import imread
 
-from rsgan_np import InputError, cli, evaluate, load, recommend, train
-from rsgan_np.cli import flag
+from rsgan_np import InputError, evaluate, load, recommend, train
+from rsgan_np.commands import cli, painter
+from rsgan_np.commands.cli import flag
 from rsgan_np.data.toy import toy
 from rsgan_np.model.rsgan import MOST_WITHOUT_CANDIDATES
 from rsgan_np.registry import MODELS, build_model
-from rsgan_np.serving import painter, runs
+from rsgan_np.saving import runs
 
 QUICK = "toy --epochs 3 --pretrain-epochs 2 --seed-passes 1"
 METRICS = {f"{name}@{k}" for name in ("precision", "recall", "ndcg") for k in (10, 20)}

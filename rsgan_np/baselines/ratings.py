@@ -11,10 +11,10 @@ from rsgan_np.arrays import Sparse, batches, pairs_of, row_sizes
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import Progress
 from rsgan_np.interface.settings import setting
-from rsgan_np.tasks.link_model import undirected
-from rsgan_np.tasks.rating_model import RatingModel
-from rsgan_np.tasks.squared import with_values
-from rsgan_np.tasks.stars import StarDiscriminator, StarSettings
+from rsgan_np.tasks.links.base import undirected
+from rsgan_np.tasks.ratings.base import RatingModel
+from rsgan_np.tasks.ratings.discriminator import StarDiscriminator, StarSettings
+from rsgan_np.tasks.ratings.losses import with_values
 
 
 class MeanRating(RatingModel):

@@ -20,7 +20,7 @@ from rsgan_np.evaluation.intervals import Interval, over_folds, over_users, stud
 from rsgan_np.evaluation.runs import Run, run_all
 from rsgan_np.evaluation.tables import latex_table, markdown_table, text_table
 from rsgan_np.evaluation.task import Task
-from rsgan_np.formats import visible, write_csv
+from rsgan_np.output.formats import visible, write_csv
 
 FOLDS = 5
 METHODS = {

@@ -9,7 +9,7 @@ from rsgan_np.data.matching import located
 from rsgan_np.data.splits import Split
 from rsgan_np.errors import InputError
 from rsgan_np.interface.recommender import Recommender
-from rsgan_np.tasks.link_model import undirected
+from rsgan_np.tasks.links.base import undirected
 
 SPLIT_CALLS = {
     "items": "split(data)",

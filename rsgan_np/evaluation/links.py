@@ -6,7 +6,7 @@ from rsgan_np.data.matching import dataset_of
 from rsgan_np.data.splits import Split, split_pairs
 from rsgan_np.errors import InputError, arg
 from rsgan_np.evaluation.task import Task
-from rsgan_np.tasks.link_model import LinkModel, friendships, links_of
+from rsgan_np.tasks.links.base import LinkModel, friendships, links_of
 
 
 class Links(Task):

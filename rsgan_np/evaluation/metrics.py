@@ -15,8 +15,8 @@ from rsgan_np.evaluation.fairness import require_task, require_unseen
 from rsgan_np.evaluation.stars import evaluate_ratings
 from rsgan_np.interface.checks import is_one, numbers_of
 from rsgan_np.interface.recommender import Recommender
-from rsgan_np.tasks.link_model import LinkModel, undirected
-from rsgan_np.tasks.rating_model import RatingModel
+from rsgan_np.tasks.links.base import LinkModel, undirected
+from rsgan_np.tasks.ratings.base import RatingModel
 
 CUTOFFS = (10, 20)
 METRICS = ("precision", "recall", "ndcg", "hit_rate", "mrr", "novelty", "coverage")

@@ -5,7 +5,7 @@ from rsgan_np.data.splits import Split
 from rsgan_np.evaluation.protocol import Result, Watcher, run_protocol
 from rsgan_np.evaluation.task import Task
 from rsgan_np.interface.recommender import Recommender
-from rsgan_np.tasks.rating_model import RatingModel
+from rsgan_np.tasks.ratings.base import RatingModel
 
 
 class Ratings(Task):

@@ -10,7 +10,7 @@ from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.matching import located, read_apart
 from rsgan_np.errors import InputError
 from rsgan_np.interface.recommender import Recommender
-from rsgan_np.tasks.rating_model import RatingModel
+from rsgan_np.tasks.ratings.base import RatingModel
 
 
 def mean_errors(misses: Array) -> dict[str, float]:

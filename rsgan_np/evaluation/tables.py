@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from rsgan_np.formats import visible, write_table
+from rsgan_np.output.formats import visible, write_table
 
 Rows = Sequence[Sequence[Any]]
 

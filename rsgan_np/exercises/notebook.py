@@ -9,7 +9,7 @@ from pathlib import Path
 from rsgan_np.errors import InputError
 from rsgan_np.exercises import exercises_of, stub_of
 from rsgan_np.exercises.student import FOLDER, mark_file, show, working_copy
-from rsgan_np.files import atomic
+from rsgan_np.output.files import atomic
 
 SETUP = "imports"
 HEADING = re.compile(r"^# %% cell: (\w+)\n", re.M)

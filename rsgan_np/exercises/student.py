@@ -15,7 +15,7 @@ from rsgan_np.exercises import exercises_of, stub_of
 from rsgan_np.exercises.keeper import run_kept
 from rsgan_np.exercises.marking import WRONG, Verdict
 from rsgan_np.exercises.worker import LOADING_SECONDS, place
-from rsgan_np.formats import visible
+from rsgan_np.output.formats import visible
 
 FOLDER = Path("my_exercises")
 TIMEOUT = "Timeout ("  # how faulthandler starts its traceback at a time limit

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from rsgan_np import backend, files
+from rsgan_np import backend
 from rsgan_np.arrays import binary_matrix
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError
@@ -25,6 +25,7 @@ from rsgan_np.experiments.friends import friends_of
 from rsgan_np.experiments.results import Job, Record
 from rsgan_np.experiments.trials import TRIALS, Items, Trial
 from rsgan_np.model.rsgan import RSGAN
+from rsgan_np.output import files
 
 
 @cache

@@ -3,11 +3,12 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 
-from rsgan_np import backend, files
+from rsgan_np import backend
 from rsgan_np.evaluation.tables import markdown_table, markdown_text
 from rsgan_np.experiments import paper
 from rsgan_np.experiments.experiment import Experiment
 from rsgan_np.experiments.results import Job, Results
+from rsgan_np.output import files
 
 LEGEND = (
     "A cell is the mean over the row's folds ± their standard deviation. A figure in round "

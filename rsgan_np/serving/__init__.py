@@ -1,1 +1,1 @@
-"""Using a trained model: saved files, run folders and newcomers."""
+"""What a trained model can tell: lists with their reasons, and lists for newcomers."""

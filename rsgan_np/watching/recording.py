@@ -15,11 +15,11 @@ from rsgan_np.data.splits import split
 from rsgan_np.data.toy import TASTES, toy_tastes
 from rsgan_np.errors import InputError
 from rsgan_np.evaluation.metrics import evaluate
-from rsgan_np.formats import visible
 from rsgan_np.layers.entropy import entropy_forward
 from rsgan_np.layers.gumbel import gumbel_noise
 from rsgan_np.model.discriminator import quad_weights
 from rsgan_np.model.rsgan import RSGAN
+from rsgan_np.output.formats import visible
 from rsgan_np.watching.runs import RUNS
 
 MOST = {"users": 2_000, "items": 20_000, "likes": 150_000, "links": 100_000}

@@ -19,7 +19,7 @@ from lesson import LESSONS, read
 from notebook import ARCHIVE, export
 from quoting import ROOT
 
-from rsgan_np.files import atomic
+from rsgan_np.output.files import atomic
 
 THEME = Path(__file__).parent / "theme"
 MARK = ".built-from-markdown"  # a folder that holds this file is ours to replace

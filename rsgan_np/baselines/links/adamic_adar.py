@@ -4,7 +4,7 @@ import numpy as np
 
 from rsgan_np.arrays import Array, row_sizes
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.tasks.link_model import LinkModel, undirected
+from rsgan_np.tasks.links.base import LinkModel, undirected
 
 TIES = 1e-4  # of equal scores, such as the many zeros, the more followed user comes first
 

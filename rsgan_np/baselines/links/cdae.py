@@ -11,7 +11,7 @@ from rsgan_np.interface.recommender import Progress
 from rsgan_np.interface.settings import NOT_NEGATIVE, SHARE, BaseSettings, setting
 from rsgan_np.layers.cdae import cdae_forward, cdae_init
 from rsgan_np.model.pretraining import pretrain, zeros_to_count
-from rsgan_np.tasks.link_model import LinkModel
+from rsgan_np.tasks.links.base import LinkModel
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import Progress
 from rsgan_np.interface.settings import setting
 from rsgan_np.model.seeds import embed
-from rsgan_np.tasks.link_model import undirected
+from rsgan_np.tasks.links.base import undirected
 
 
 @dataclass(frozen=True)

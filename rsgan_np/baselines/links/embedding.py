@@ -6,7 +6,7 @@ import numpy as np
 
 from rsgan_np.arrays import Array
 from rsgan_np.interface.settings import NOT_NEGATIVE, BaseSettings, setting
-from rsgan_np.tasks.link_model import LinkModel
+from rsgan_np.tasks.links.base import LinkModel
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from rsgan_np.baselines.links.embedding import Embedding, EmbeddingSettings
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import Progress
 from rsgan_np.interface.settings import NOT_NEGATIVE, setting
-from rsgan_np.tasks.link_model import undirected
+from rsgan_np.tasks.links.base import undirected
 
 
 @dataclass(frozen=True)

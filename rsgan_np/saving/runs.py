@@ -5,9 +5,9 @@ import time
 from pathlib import Path
 
 from rsgan_np.errors import InputError, arg
-from rsgan_np.files import drafts
 from rsgan_np.interface.recommender import Recommender
-from rsgan_np.serving.store import FILE_NAME, save
+from rsgan_np.output.files import drafts
+from rsgan_np.saving.store import FILE_NAME, save
 
 RUN_FILES = (FILE_NAME, "metrics.json", "learning_curve.png")
 

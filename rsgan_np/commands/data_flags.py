@@ -4,7 +4,7 @@ import argparse
 from inspect import signature
 from pathlib import Path
 
-from rsgan_np.cli import flag
+from rsgan_np.commands.cli import flag
 from rsgan_np.data.catalogue import NAMES, load_dataset
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.reader import VALUES, read_dataset

@@ -19,7 +19,7 @@ from rsgan_np.arrays import Array, Params, Sparse, pairs_of
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.settings import NOT_NEGATIVE, WIDEST, BaseSettings, setting
 from rsgan_np.layers.optimisers import Adam, falling_rate, must_not_diverge
-from rsgan_np.tasks import squared
+from rsgan_np.tasks.ratings import losses
 
 FREE = slice(4, None)  # the columns of the factors
 START = 0.1  # their standard deviation at first: from a smaller one they grow too slowly
@@ -79,7 +79,7 @@ def trust(W: Sparse) -> Sparse:
     u, v = pairs_of(W)
     follows, followers = np.bincount(u)[u], np.bincount(v)[v]
     share = (followers / (follows + followers)).astype(W.dtype)
-    return squared.with_values(W, W.data * np.sqrt(share))
+    return losses.with_values(W, W.data * np.sqrt(share))
 
 
 class StarDiscriminator:
@@ -94,7 +94,7 @@ class StarDiscriminator:
     ) -> None:
         self.friends, self.settings = friends, s
         centre, spread = centre_and_spread(stars)
-        self.Y = squared.with_values(stars, (stars.data - centre) / spread)
+        self.Y = losses.with_values(stars, (stars.data - centre) / spread)
         (m, n), (users, items) = stars.shape, pairs_of(stars)
         self.P, self.Q = P, Q = [np.zeros((size, 4 + s.factors), np.float32) for size in (m, n)]
         for table in P, Q:
@@ -116,16 +116,16 @@ class StarDiscriminator:
     def loss(self) -> tuple[float, Params]:
         """The whole loss, and its gradient with respect to all that is learned."""
         s, params, P = self.settings, self.params, self.params["P"]
-        loss, cache = squared.squared_forward(P, params["Q"], self.Y)
-        grads = dict(zip("PQ", squared.squared_backward(cache), strict=True))
+        loss, cache = losses.squared_forward(P, params["Q"], self.Y)
+        grads = dict(zip("PQ", losses.squared_backward(cache), strict=True))
         if s.soreg:
-            term, gaps = squared.soreg_forward(P * (self.penalties["P"] > 0), self.friends())
+            term, gaps = losses.soreg_forward(P * (self.penalties["P"] > 0), self.friends())
             loss += s.soreg * term
-            grads["P"] += s.soreg * squared.soreg_backward(gaps)
+            grads["P"] += s.soreg * losses.soreg_backward(gaps)
         if "Z" in params:
             factors = np.ascontiguousarray(P[:, FREE])
-            term, cache = squared.sorec_forward(factors, params["Z"], trust(self.friends()))
-            dfactors, dZ = squared.sorec_backward(cache)
+            term, cache = losses.sorec_forward(factors, params["Z"], trust(self.friends()))
+            dfactors, dZ = losses.sorec_backward(cache)
             loss += s.sorec * term
             grads["P"][:, FREE] += s.sorec * dfactors
             grads["Z"] = s.sorec * dZ

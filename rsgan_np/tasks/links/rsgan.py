@@ -18,8 +18,8 @@ from rsgan_np.model.generator import BLOCK, Generator
 from rsgan_np.model.rsgan import RSGAN
 from rsgan_np.model.settings import GeneratorSettings
 from rsgan_np.model.vote import MOST_USERS, hold_back, logits_of
-from rsgan_np.tasks.link_model import LinkData, LinkModel, friendships, links_of
-from rsgan_np.tasks.strangers import Strangers
+from rsgan_np.tasks.links.base import LinkData, LinkModel, friendships, links_of
+from rsgan_np.tasks.links.candidates import Strangers
 
 PULL, STEPS = 1.0, 12  # towards the starting weights, which decides where links are few; of Newton
 

@@ -16,14 +16,14 @@ import numpy as np
 from rsgan_np.arrays import Params
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError
-from rsgan_np.files import atomic
 from rsgan_np.interface.checks import require_model, trial_scores
 from rsgan_np.interface.recommender import Recommender
 from rsgan_np.model.generator import Generator
+from rsgan_np.output.files import atomic
 from rsgan_np.registry import CLASSES
-from rsgan_np.serving import format1
-from rsgan_np.serving.packing import MissingClass, Packer, class_name, find_class
-from rsgan_np.serving.soundness import require, require_numbers, require_sound, sound_data
+from rsgan_np.saving import format1
+from rsgan_np.saving.packing import MissingClass, Packer, class_name, find_class
+from rsgan_np.saving.validation import require, require_numbers, require_sound, sound_data
 
 FORMAT = 2
 FILE_NAME = "model.npz"

@@ -14,8 +14,8 @@ from rsgan_np.interface.settings import NOT_NEGATIVE, WIDEST, setting
 from rsgan_np.model.generator import BLOCK
 from rsgan_np.model.rsgan import RSGAN
 from rsgan_np.model.settings import GeneratorSettings
-from rsgan_np.tasks.rating_model import RatingModel
-from rsgan_np.tasks.stars import StarDiscriminator, StarSettings
+from rsgan_np.tasks.ratings.base import RatingModel
+from rsgan_np.tasks.ratings.discriminator import StarDiscriminator, StarSettings
 
 REFRESH = 20  # every this many epochs, and after the last, the generator's friends are read again
 

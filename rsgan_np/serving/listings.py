@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from rsgan_np.arrays import Array, batches, values_at
+from rsgan_np.data.sets import Sets, named
 from rsgan_np.errors import InputError, arg
-from rsgan_np.formats import Row
 from rsgan_np.interface.checks import checked_k, numbers_of, require_model
 from rsgan_np.interface.ranking import Block, Recommendation, best_of, in_ids, new_items
 from rsgan_np.interface.recommender import Recommender
 from rsgan_np.model.rsgan import RSGAN
+from rsgan_np.output.formats import Row
 from rsgan_np.serving.newcomers import checked_newcomer, newcomer_scores
 from rsgan_np.serving.reasons import Voters, causes, holders, shares
-from rsgan_np.sets import Sets, named
 
 FRIENDS = 20  # evidence comes from this many of a user's likeliest generated friends
 LIST_COLUMNS = Recommendation._fields

@@ -12,7 +12,7 @@ from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.reader import read_pairs
 from rsgan_np.interface.checks import checked_dataset
 from rsgan_np.interface.recommender import Recommender
-from rsgan_np.tasks.stars import centre_and_spread
+from rsgan_np.tasks.ratings.discriminator import centre_and_spread
 
 BLOCK = 4096  # pairs whose votes are counted at once
 UNKNOWN = "", "user", "item", "user and item"

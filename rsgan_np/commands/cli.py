@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NoReturn, TextIO
 
 from rsgan_np.errors import InputError, spelling
-from rsgan_np.formats import visible
+from rsgan_np.output.formats import visible
 
 
 def flag(name: str, value: Any = None) -> str:

@@ -1,0 +1,1 @@
+"""Saved models: writing them, reading them, and converting those of earlier releases."""

@@ -1,0 +1,1 @@
+"""Suggesting friends. Start with rsgan.py."""

@@ -1,0 +1,1 @@
+"""Predicting ratings. Start with rsgan.py."""
