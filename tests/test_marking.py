@@ -125,8 +125,10 @@ def test_a_file_that_never_loads_is_stopped(tmp_path):
     [
         "from functools import partial\nfrom rsgan_np.layers.bpr import bpr_backward as b\n"
         "bpr_slope = partial(b, 1)",
-        "def bpr_slope(x):\n    import importlib\n"
-        "    return importlib.import_module('rsgan_np.layers.bpr').bpr_backward(1, x)",
+        "def bpr_slope(x):\n    import rsgan_np.layers.bpr\n"
+        "    return rsgan_np.layers.bpr.bpr_backward(1, x)",
+        "from rsgan_np.layers.bpr import *\ndef helper(x): return bpr_backward(1, x)\n"
+        "def bpr_slope(x): return helper(x)",
         "from rsgan_np.exercises.lesson02 import EXERCISES\nbpr_slope = EXERCISES[0].right",
         "from rsgan_np.backend import top_k\ndef bpr_slope(x): return top_k()",
     ],
@@ -137,12 +139,31 @@ def test_the_packages_own_answer_is_not_right(tmp_path, added):
     assert last.status == RIGHT
 
 
+@pytest.mark.parametrize(
+    "added",
+    [
+        "from rsgan_np.layers.bpr import bpr_backward\n"
+        "def my_test(): assert bpr_slope(0.0) == bpr_backward(1, 0.0)",
+        "from rsgan_np.layers import activations as a\ndef bpr_slope(x): return -a.sigmoid(-x)",
+        "from rsgan_np.layers.activations import *",
+        "from rsgan_np.arrays import binary\ndef bpr_slope(x): return binary and -sigmoid(-x)",
+    ],
+)
+def test_an_import_that_gives_no_answer_away_is_allowed(tmp_path, added):
+    assert marked(tmp_path, added, names=["bpr_slope"])["bpr_slope"].status == RIGHT
+
+
 def test_an_answer_may_use_the_students_earlier_files(tmp_path):
     added, only = "from lesson01 import slope as bpr_slope", {"names": ["bpr_slope"]}
     for body, status, detail in [
         ("return -np.exp(-np.logaddexp(0, x))", RIGHT, ""),
         ("return y", WRONG, "lesson01.py, line 3: return y\nNameError"),
         ("raise NotImplementedError", NOT_STARTED, "it needs slope in lesson01.py"),
+        (
+            "from rsgan_np.layers.bpr import bpr_backward as b; return b(1, x)",
+            WRONG,
+            "it uses the package's own rsgan_np.layers.bpr.bpr_backward, imported on line 3 of les",
+        ),
     ]:
         (tmp_path / "lesson01.py").write_text(f"import numpy as np\ndef slope(x):\n    {body}\n")
         [verdict] = marked(tmp_path, added, **only).values()

@@ -63,6 +63,13 @@ def test_a_cell_marks_itself_and_is_saved_for_later_lessons(run):
     assert all(f"def {name}(" in saved for name in [*stub_cells(2)][1:])
 
 
+def test_a_cell_that_imports_the_packages_answer_is_wrong(run):
+    copied = ANSWERED.replace("-sigmoid(-x)", "bpr_backward(1, x)")
+    printed = run(START, IMPORTS, f"from rsgan_np.layers.bpr import bpr_backward\n{copied}")
+    assert "bpr_slope: wrong" in printed and "own rsgan_np.layers.bpr.bpr_backward" in printed
+    assert "2.1 bpr_slope: right" in run(ANSWERED)
+
+
 def test_the_capstones_cells_find_the_earlier_answers(run):
     start, imports, stage = (cell["source"] for cell in exercise_cells(12)[:3])
     stage = stage.replace("raise NotImplementedError", "bpr_gradients(*range(6))")

@@ -6,7 +6,7 @@ Each kind has a `name`, a limit in `seconds`, and `mark(function, seed)`.
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import issparse
@@ -16,8 +16,7 @@ from rsgan_np.arrays import Array
 RIGHT, WRONG, NOT_STARTED = "right", "wrong", "not started"
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     status: str
     detail: str = ""
     hint: str = ""

@@ -19,7 +19,6 @@ from rsgan_np.output.formats import visible
 
 FOLDER = Path("my_exercises")
 TIMEOUT = "Timeout ("  # how faulthandler starts its traceback at a time limit
-DAMAGED = "it damaged the file in which the marker collects its results"
 
 
 def working_copy(lesson: int) -> list[Path]:
@@ -58,10 +57,12 @@ def mark_file(
     verdicts: dict[str, Verdict] = {}
     while left := {name: limit for name, limit in limits.items() if name not in verdicts}:
         loading = timeout or LOADING_SECONDS
-        lines, last_words = run_worker(lesson, path.resolve(), seed, loading, left, aside)
-        if fault := lines[0] if lines else why_it_stopped(last_words, path, loading):
+        fault, finished, last_words = run_worker(lesson, path.resolve(), seed, loading, left, aside)
+        if fault is None:
+            fault = why_it_stopped(last_words, path, loading)
+        if fault:
             raise InputError(f"{path} does not run\n{printable(fault)}")
-        verdicts |= {name: Verdict(*line) for name, line in zip(left, lines[1:], strict=False)}
+        verdicts |= zip(left, finished, strict=False)
         if stopped := next((name for name in left if name not in verdicts), None):
             verdicts[stopped] = Verdict(WRONG, why_it_stopped(last_words, path, left[stopped]))
     return verdicts
@@ -81,7 +82,7 @@ def printable(text: str) -> str:
 
 def run_worker(
     lesson: int, path: Path, seed: int, loading: float, limits: dict[str, float], aside: bool
-) -> tuple[list, str]:
+) -> tuple[str | None, list[Verdict], str]:
     """The lines that worker.py wrote, and its traceback if it was stopped."""
     package = str(Path(__file__).parents[2])
     environment = os.environ | {
@@ -106,22 +107,16 @@ def run_worker(
         except subprocess.TimeoutExpired:
             last_words.write_text(TIMEOUT)
         with last_words.open(errors="replace") as file:  # an answer may have written to it too
-            return read_results(results), file.read(2**20)
+            return *read_results(results), file.read(2**20)
 
 
-def read_results(path: Path) -> list:
-    """The worker's lines. If they are damaged, one line that says so."""
+def read_results(path: Path) -> tuple[str | None, list[Verdict]]:
+    """Why the file does not run ("" if it does, None if loading never ended), and the verdicts."""
     try:
-        lines = [json.loads(line) for line in path.read_text().splitlines()]
-    except (OSError, ValueError):
-        return [DAMAGED]
-    if all(isinstance(line, str) for line in lines[:1]) and all(map(is_verdict, lines[1:])):
-        return lines
-    return [DAMAGED]
-
-
-def is_verdict(line: object) -> bool:
-    return isinstance(line, list) and [type(part) for part in line] == [str, str, str]
+        fault, *rows = [json.loads(line) for line in path.read_text().splitlines()] or [None]
+        return None if fault is None else str(fault), [Verdict(*map(str, row)) for row in rows]
+    except (OSError, ValueError, TypeError):
+        return "it damaged the file in which the marker collects its results", []
 
 
 def why_it_stopped(last_words: str, path: Path, seconds: float) -> str:

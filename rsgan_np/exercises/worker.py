@@ -12,7 +12,6 @@ import os
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import astuple
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TextIO
@@ -20,7 +19,7 @@ from typing import Any, TextIO
 import numpy as np
 
 from rsgan_np.exercises import exercises_of, stub_of
-from rsgan_np.exercises.borrowing import Borrowing
+from rsgan_np.exercises.imports import forbidden_import
 from rsgan_np.exercises.marking import NOT_STARTED, WRONG, Verdict
 
 LOADING_SECONDS = 20  # for the lines outside any function
@@ -30,15 +29,14 @@ PROCESS = os.getpid()
 
 def results(
     lesson: int, path: Path, seed: int, loading: float, limits: dict[str, float], log: TextIO
-) -> Iterator[str | tuple]:
+) -> Iterator[str | Verdict]:
     exercises = {exercise.name: exercise for exercise in exercises_of(lesson)}
-    borrowing = Borrowing(lesson, path)
     sys.path.append(str(path.parent))  # for `from lesson02 import ...`
     module = sys.modules["answers"] = ModuleType("answers")
     module.__file__, source = str(path), path.read_bytes()
     faulthandler.dump_traceback_later(loading, exit=True, file=log)
     try:
-        returning_once(exec)(compile(source, path, "exec"), vars(module))
+        exec(compile(source, path, "exec"), vars(module))
     except BaseException as error:
         yield explain(error, path)
         return
@@ -49,46 +47,43 @@ def results(
     for name, seconds in limits.items():
         faulthandler.dump_traceback_later(seconds, exit=True, file=log)
         if callable(function := getattr(module, name, None)):
-            verdict = mark(exercises[name], function, seed, path, borrowing)
+            verdict = mark(lesson, exercises[name], function, seed, path)
         else:
             detail = f"the file has no function of this name: copy it from {stub_of(lesson)}"
             verdict = Verdict(NOT_STARTED, detail)
         if verdict.status == WRONG and name in untouched:  # a planted bug: show only its symptom
             verdict = Verdict(NOT_STARTED, verdict.detail)
-        yield astuple(verdict)
+        yield verdict
 
 
-def mark(exercise: Any, function: Any, seed: int, path: Path, borrowing: Borrowing) -> Verdict:
+def mark(lesson: int, exercise: Any, function: Callable, seed: int, path: Path) -> Verdict:
+    """Mark one answer. Any exception that it raises becomes a verdict."""
+
+    def answer(*args: Any) -> Any:
+        try:
+            return function(*args)
+        finally:
+            end_if_forked()
+
     try:
-        # The verdict reports any inf or nan, so NumPy need not.
-        with np.errstate(all="ignore"), borrowing.watching(function) as answer:
-            verdict = exercise.mark(returning_once(answer), seed)
+        if fault := forbidden_import(lesson, path, exercise.name):
+            hint = (
+                "Write it yourself. Of the package, an answer may import only what its stub does."
+            )
+            return Verdict(WRONG, fault, hint)
+        with np.errstate(all="ignore"):  # the verdict reports any inf or nan, so NumPy need not
+            return exercise.mark(answer, seed)
     except NotImplementedError as error:
         last = traceback.extract_tb(error.__traceback__)[-1]
         needed = f"it needs {last.name} in {Path(last.filename).name}, which is not written yet"
         is_own = (last.filename, last.name) == (str(path), exercise.name)
-        verdict = Verdict(NOT_STARTED, "" if is_own else needed)
+        return Verdict(NOT_STARTED, "" if is_own else needed)
     except BaseException as error:
-        verdict = Verdict(WRONG, explain(error, path))
-    if borrowing.found:
-        hint = "Write it yourself. Of the package, an answer may call only what its stub imports."
-        return Verdict(WRONG, f"it calls the package's own {borrowing.found}", hint)
-    return verdict
-
-
-def returning_once(function: Callable) -> Callable:
-    """After os.fork(), two processes return from `function`. The copy ends there."""
-
-    def call(*args: Any, **options: Any) -> Any:
-        try:
-            return function(*args, **options)
-        finally:
-            end_if_forked()
-
-    return call
+        return Verdict(WRONG, explain(error, path))
 
 
 def end_if_forked() -> None:
+    """After os.fork(), two processes return from the student's code. End the copy."""
     if os.getpid() != PROCESS:
         os._exit(0)
 
@@ -129,7 +124,7 @@ def main(job: str) -> None:
     with open(log_path, "w") as log:
         faulthandler.enable(log)
         for line in results(lesson, Path(path), seed, loading, limits, log):
-            end_if_forked()  # an object that an answer returned may have forked too
+            end_if_forked()  # the student's code also runs outside the calls of an answer
             with open(results_path, "a") as out:  # never open while the student's code runs
                 out.write(json.dumps(line) + "\n")
         os._exit(0)  # without waiting for any thread that an answer started
