@@ -1,7 +1,8 @@
-"""The one exception that the commands print as a message, and how a message names an argument."""
+"""The exception for bad input, and helpers that word its messages."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from numbers import Integral
 from typing import Any
 
@@ -36,12 +37,22 @@ def arg(name: str, value: Any = None) -> str:
 
 @contextmanager
 def spelling(spell: Spelling) -> Iterator[None]:
-    """While this lasts, `arg` writes arguments with `spell`."""
+    """Inside this block, `arg` writes arguments with `spell`."""
     _spellings.append(spell)
     try:
         yield
     finally:
         _spellings.pop()
+
+
+def did_you_mean(text: str, choices: Iterable[str], cutoff: float = 0.6) -> str:
+    """Suggest the choices that look most like `text`, ignoring case, or return "" if none does.
+
+    `cutoff` is the least similarity that counts, from 0 to 1.
+    """
+    folded = {choice.casefold(): choice for choice in choices}
+    near = [repr(folded[x]) for x in get_close_matches(text.casefold(), folded, cutoff=cutoff)]
+    return f"did you mean {' or '.join(near)}?" if near else ""
 
 
 def whole(value: Any, name: str, least: int = 1, most: int | None = None) -> int:

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, fields
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ from rsgan_np.commands.data_flags import add_data_flags, load_data
 from rsgan_np.commands.painter import Painter
 from rsgan_np.data import splits
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.errors import InputError
+from rsgan_np.errors import InputError, did_you_mean
 from rsgan_np.evaluation.entrants import TASKS
 from rsgan_np.evaluation.protocol import Result, Watcher, train_until
 from rsgan_np.evaluation.task import Task
@@ -82,10 +81,8 @@ def unexpected(extras: list[str], args: argparse.Namespace) -> InputError:
     typed = next((word.split("=")[0] for word in extras if word.startswith("-")), None)
     if typed is None:
         return InputError(f"unexpected {extras[0]!r} after the data set {args.dataset!r}")
-    near = get_close_matches(
-        typed, [flag(name) for name in vars(args) if name != "dataset"], 1, 0.8
-    )
-    hint = f"did you mean {near[0]}?" if near else f"see --model {args.model} --help"
+    flags = [flag(name) for name in vars(args) if name != "dataset"]
+    hint = did_you_mean(typed, flags, cutoff=0.8) or f"see --model {args.model} --help"
     return InputError(f"no option {typed} with --model {args.model}; {hint}")
 
 

@@ -128,7 +128,7 @@ def test_the_data_folder_is_only_read(site, tmp_path, monkeypatch):
 
 def test_toy_and_a_misspelt_name():
     assert is_available("toy") and load_dataset("toy").likes.nnz > 0
-    with pytest.raises(InputError, match=r"'LastFN'\. Did you mean lastfm\?"):
+    with pytest.raises(InputError, match=r"'LastFN'\. Did you mean 'lastfm'\?"):
         load_dataset("LastFN")
 
 

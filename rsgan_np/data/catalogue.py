@@ -2,7 +2,6 @@
 
 import tarfile
 from dataclasses import replace
-from difflib import get_close_matches
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -17,7 +16,7 @@ from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.download import Archive, fetch, find
 from rsgan_np.data.reader import check_values, read_dataset
 from rsgan_np.data.toy import toy
-from rsgan_np.errors import InputError, arg
+from rsgan_np.errors import InputError, arg, did_you_mean
 
 _GITHUB = "https://raw.githubusercontent.com"
 _AHIRM = f"{_GITHUB}/ahpudm/AHIRM/24b3b3775dbf4c29da273124b4262192599c7c6e"
@@ -79,8 +78,8 @@ def load_dataset(name: str, min_rating: float | None = None) -> Dataset:
 
 def _archives(name: str) -> list[Archive]:
     if name not in ARCHIVES:
-        near = " or ".join(get_close_matches(str(name).lower(), NAMES))
-        hint = f" Did you mean {near}?" if near else ""
+        near = did_you_mean(str(name), NAMES)
+        hint = f" {near.capitalize()}" if near else ""
         if Path(str(name)).is_file():
             hint = f" Your own file goes in {arg('ratings')}."
         raise InputError(f"No data set is named {name!r}.{hint} The names: {', '.join(NAMES)}.")

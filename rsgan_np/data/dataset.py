@@ -1,13 +1,12 @@
 """Who likes what and who knows whom, with the ids that the user's files gave them."""
 
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 from functools import cached_property
 from typing import Self
 from unicodedata import normalize
 
 from rsgan_np.arrays import Sparse, checked_matrix, entries_in, keep_entries
-from rsgan_np.errors import InputError, arg
+from rsgan_np.errors import InputError, arg, did_you_mean
 
 # A sentence of `Dataset.left_out` that says this leaves the likes certain, but not the stars.
 UNSETTLED = "may be marks or mean not rated"
@@ -20,10 +19,8 @@ def plain(text: str) -> str:
 
 def unknown(kind: str, text: str, choices: list[str]) -> InputError:
     """An error for a name that does not exist, with the nearest ones that do."""
-    folded = {choice.casefold(): choice for choice in choices}
-    near = [folded[match] for match in get_close_matches(text.casefold(), folded)]
-    hint = "did you mean" if near else "some that exist:"
-    return InputError(f"no {kind} {text!r}; {hint} {', '.join(map(repr, near or choices[:3]))}")
+    hint = did_you_mean(text, choices) or f"some that exist: {', '.join(map(repr, choices[:3]))}"
+    return InputError(f"no {kind} {text!r}; {hint}")
 
 
 @dataclass(frozen=True, eq=False)

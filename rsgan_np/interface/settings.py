@@ -3,13 +3,12 @@
 import math
 from collections.abc import Callable
 from dataclasses import Field, dataclass, field, fields, replace
-from difflib import get_close_matches
 from inspect import get_annotations
 from numbers import Integral, Real
 from typing import Any, Self
 
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.errors import InputError, arg
+from rsgan_np.errors import InputError, arg, did_you_mean
 
 Range = tuple[str, Callable[[Any], bool]]
 POSITIVE: Range = "above 0", lambda x: x > 0
@@ -71,8 +70,7 @@ class BaseSettings:
             raise InputError(f"put @dataclass(frozen=True) above class {cls.__name__}")
         names = [option.name for option in fields(cls)]
         for name in given.keys() - names:
-            near = get_close_matches(name, names, 1, 0.7)
-            hint = f"did you mean {near[0]!r}?" if near else f"it has {', '.join(names)}"
+            hint = did_you_mean(name, names, cutoff=0.7) or f"it has {', '.join(names)}"
             raise InputError(f"{model} has no setting {name!r}; {hint}")
         settings = cls(**given)
         for option in fields(cls):
