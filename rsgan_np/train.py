@@ -1,6 +1,7 @@
 """Train a recommender on a named data set or on your own files, measure it, and save it."""
 
 import argparse
+import io
 import json
 import sys
 from collections.abc import Iterator
@@ -15,7 +16,6 @@ from rsgan_np import backend, registry
 from rsgan_np.commands import cli
 from rsgan_np.commands.cli import flag
 from rsgan_np.commands.data_flags import add_data_flags, load_data
-from rsgan_np.commands.painter import Painter
 from rsgan_np.data import splits
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError, did_you_mean
@@ -150,6 +150,14 @@ def record(result: Result, data: Dataset, args: argparse.Namespace, **more: Any)
     return (json.dumps(metrics, indent=1) + "\n").encode()
 
 
+def curve_image(result: Result, title: str) -> bytes:
+    """The learning curve as a PNG. The import is here because it is slow, and may fail."""
+    from rsgan_np.evaluation.plots import learning_curve
+
+    learning_curve(result.history, result.epoch, title, image := io.BytesIO())
+    return image.getvalue()
+
+
 def next_command(out: Path, data: Dataset, task: str = "items") -> str:
     """A command to try. Its user is one whose id every shell and console takes as it is."""
     plain = (user for user in data.user_ids if user.isascii() and cli.quoted(user) == user)
@@ -168,32 +176,29 @@ def main(argv: list[str]) -> None:
     task.metrics = task.columns
     task.by, task.test_share, task.last = args.split, args.test_share, args.last
     label = args.model + (f" ({args.preset})" if task.prefix + args.model == "rsgan" else "")
-    with Painter() as painter:
-        given = load_data(args, task.need_likes)
-        split = task.split(given, args.fold, model.settings.seed)
-        data = task.view(given)
-        sizes = {part: getattr(split, part).nnz for part in ("train", "validation", "test")}
-        print(*map(visible, (*data.report, str(given))), sep="\n")
-        print("split:", ", ".join(f"{size:,} {part}" for part, size in sizes.items()))
-        print(f"back end: {backend.NAME}")
+    given = load_data(args, task.need_likes)
+    split = task.split(given, args.fold, model.settings.seed)
+    data = task.view(given)
+    sizes = {part: getattr(split, part).nnz for part in ("train", "validation", "test")}
+    print(*map(visible, (*data.report, str(given))), sep="\n")
+    print("split:", ", ".join(f"{size:,} {part}" for part, size in sizes.items()))
+    print(f"back end: {backend.NAME}")
 
-        with progress_bars() as watch:
-            result = task.run(model, data, split, args.refit, watch)
-        painter.order(result.history, result.epoch, f"{label} on {visible(data.name)}")
-        baseline = task.run(task.build(task.baseline, data), data, split, args.refit).test
-        print(f"kept epoch {result.epoch}; trained in {result.seconds:.1f} s\n")
-        rows = {task.baseline: baseline, label: result.test}
-        print(table(rows, task.columns) if result.test else "no test pairs")
-        saved = model_to_save(result, data, task, args)
-        curve = painter.collect()
+    with progress_bars() as watch:
+        result = task.run(model, data, split, args.refit, watch)
+    baseline = task.run(task.build(task.baseline, data), data, split, args.refit).test
+    print(f"kept epoch {result.epoch}; trained in {result.seconds:.1f} s\n")
+    rows = {task.baseline: baseline, label: result.test}
+    print(table(rows, task.columns) if result.test else "no test pairs")
+    saved = model_to_save(result, data, task, args)
 
     trained_on = saved.data.likes.nnz
     more = {"pairs": sizes, "saved_model_pairs": trained_on, task.baseline: baseline}
     files = {"metrics.json": record(result, data, args, **more)}
-    if curve:
-        files["learning_curve.png"] = curve
-    else:
-        print("warning: no learning curve: check that matplotlib imports", file=sys.stderr)
+    try:
+        files["learning_curve.png"] = curve_image(result, f"{label} on {visible(data.name)}")
+    except Exception as error:  # whatever is wrong with matplotlib, the model must still be saved
+        print(visible(f"warning: no learning curve: {error!r}"), file=sys.stderr)
     name = f"{args.dataset or 'own'}-{task.prefix}{args.model}".replace("/", "-")
     out = runs.write_run(args.out, args.overwrite, name, saved, files)
     print(f"\nthe saved model was trained on {trained_on:,} of {data.likes.nnz:,} {task.pairs}")

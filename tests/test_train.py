@@ -14,7 +14,7 @@ import pytest
 from matplotlib.image import imread
 
 from rsgan_np import InputError, evaluate, load, recommend, train
-from rsgan_np.commands import cli, painter
+from rsgan_np.commands import cli
 from rsgan_np.commands.cli import flag
 from rsgan_np.data.toy import toy
 from rsgan_np.model.rsgan import MOST_WITHOUT_CANDIDATES
@@ -92,7 +92,7 @@ def test_a_run_that_finished_meanwhile_is_not_replaced_and_both_are_kept():
 
 def test_a_curve_that_cannot_be_drawn_does_not_cost_the_model(monkeypatch, capsys):
     run("toy --model popular --out out")
-    monkeypatch.setattr(painter, "PROGRAM", "raise ImportError")
+    monkeypatch.setitem(sys.modules, "rsgan_np.evaluation.plots", None)  # so importing it fails
     run("toy --model popular --out out --overwrite")
     assert contents("out").keys() == {"model.npz", "metrics.json"}
     assert "no learning curve" in capsys.readouterr().err
