@@ -104,6 +104,24 @@ def test_matrices_of_counts_are_never_stars():
         assert as_dataset(csr_array(matrix), values="counts").likes.nnz == 200
 
 
+def test_only_the_ratings_can_put_the_stars_in_doubt(tmp_path):
+    (ratings := tmp_path / "ratings.csv").write_text("user,x,y\nann,5,0\nbob,4,2\n")
+    (friends := tmp_path / "friends.csv").write_text("user,ann,bob\nann,0,1\nbob,1,0\n")
+    rows = [("ann", "x", 5), ("ann", "y", 0), ("bob", "x", 4)]
+    for data in read_dataset(ratings, columns="grid"), read_dataset(rows):
+        assert data.stars_doubt in data.left_out
+        with pytest.raises(InputError, match="may be marks or mean not rated. Read them with"):
+            data.need_stars()
+    assert read_dataset(rows, friends, unrated=0, friend_columns="grid").need_stars().nnz == 2
+
+
+def test_the_report_can_omit_the_layout():
+    inputs = [("ann", "x")], [("ann", "bob")], {"x": "Up"}
+    full, short = (read_dataset(*inputs, report_layout=each).report for each in (True, False))
+    omitted = [line.partition(":")[0] for line in full if line not in short]
+    assert omitted == ["likes", "links", "names"] and len(short) == len(full) - 3
+
+
 def test_what_was_left_out_is_said():
     assert as_dataset([("a", "x"), ("a", "x")], [("a", "b")]).left_out == ()
     data = as_dataset([("a", "x", 5), ("a", "y", 2), ("b", "y", 9)], [("a", "a")], max_rating=5)

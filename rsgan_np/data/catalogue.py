@@ -2,7 +2,6 @@
 
 import tarfile
 from dataclasses import replace
-from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,6 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from rsgan_np import backend
 from rsgan_np.arrays import Array
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.download import Archive, fetch, find
@@ -71,7 +69,8 @@ def load_dataset(name: str, min_rating: float | None = None) -> Dataset:
             raise InputError(f"toy has no ratings, so {arg('min_rating')} cannot apply")
         return toy()
     if name == "epinions-full":
-        return _dataset(name, *_read_tars(paths), min_rating)
+        ratings, links = map(_read_tar, paths)
+        return _dataset(name, ratings, links, min_rating)
     load = {"lastfm": _lastfm, "douban": _douban, "epinions": _epinions, "filmtrust": _filmtrust}
     return load[name](paths, min_rating)
 
@@ -112,7 +111,7 @@ def _douban(paths: list[Path], min_rating: float | None) -> Dataset:
 
 def _epinions(paths: list[Path], min_rating: float | None) -> Dataset:
     """A stand-in: the paper's subset is not published."""
-    ratings, links = _read_tars(paths)
+    ratings, links = map(_read_tar, paths)
     core = ratings[np.bincount(ratings[:, 1])[ratings[:, 1]] >= 3]  # items with 3 or more ratings
     core = core[np.bincount(core[:, 0])[core[:, 0]] >= 7]  # then users with 7 or more
     return _subset(
@@ -120,17 +119,12 @@ def _epinions(paths: list[Path], min_rating: float | None) -> Dataset:
     )
 
 
-def _read_tars(paths: list[Path]) -> tuple[Array, Array]:
-    """Despite its name, x.txt.bz2 is a tar archive that holds x.txt."""
-
-    def unpack(path: Path) -> BytesIO:
-        with tarfile.open(path) as archive:
-            file = archive.extractfile(archive.next() or path.stem)
-            assert file is not None
-            return BytesIO(file.read())
-
-    ratings, links = backend.side_by_side([partial(unpack, path) for path in paths])
-    return np.loadtxt(ratings, np.int64), np.loadtxt(links, np.int64)
+def _read_tar(path: Path) -> Array:
+    """Read an Epinions table. Despite its name, x.txt.bz2 is a tar archive that holds x.txt."""
+    with tarfile.open(path) as archive:
+        file = archive.extractfile(archive.next() or path.stem)
+        assert file is not None
+        return np.loadtxt(BytesIO(file.read()), np.int64)
 
 
 def _subset(
@@ -158,9 +152,6 @@ def _dataset(
     names: dict[str, str] | None = None,
 ) -> Dataset:
     scales: dict[str, Any] = {"lastfm": {"values": "counts"}, "filmtrust": {"max_rating": 4}}
-    scale = scales.get(name, {"max_rating": 5})
-    data = read_dataset(
-        ratings, links[:, :2], names, columns=[1, 2, 3], min_rating=min_rating, **scale
-    )
-    report = [line for line in data.report if ": data from row" not in line]
-    return replace(data, name=name, report=(*report,))
+    options = scales.get(name, {"max_rating": 5}) | {"columns": [1, 2, 3], "min_rating": min_rating}
+    data = read_dataset(ratings, links[:, :2], names, report_layout=False, **options)
+    return replace(data, name=name)

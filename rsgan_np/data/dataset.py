@@ -8,9 +8,6 @@ from unicodedata import normalize
 from rsgan_np.arrays import Sparse, checked_matrix, entries_in, keep_entries
 from rsgan_np.errors import InputError, arg, did_you_mean
 
-# A sentence of `Dataset.left_out` that says this leaves the likes certain, but not the stars.
-UNSETTLED = "may be marks or mean not rated"
-
 
 def plain(text: str) -> str:
     """One spelling for what no one could tell apart on screen."""
@@ -42,6 +39,9 @@ class Dataset:
     # The pairs, liked or not, that came from a "test" or a "validation" file.
     given: dict[str, Sparse] = field(default_factory=dict)
     left_out: tuple[str, ...] = ()  # what the input had that is neither a like nor a link
+    # A sentence on values of 0 or less that may mean "not rated", or "" if there are none.
+    # Such values do not affect the likes, but the stars cannot be learned from until it is known.
+    stars_doubt: str = ""
 
     @property
     def m(self) -> int:
@@ -81,12 +81,11 @@ class Dataset:
                 f"{self.name} has no star ratings to predict: its pairs have no values, or counts. "
                 f"If a column of your own does hold stars, say so with {arg('values', 'stars')}"
             )
-        for sentence in self.left_out:
-            if UNSETTLED in sentence:
-                raise InputError(
-                    f"{sentence}. Read them with {arg('unrated', 'none')} if they are marks, or "
-                    f"else name the value that is not, as in {arg('unrated', 0)}"
-                )
+        if self.stars_doubt:
+            raise InputError(
+                f"{self.stars_doubt}. Read them with {arg('unrated', 'none')} if they are marks, "
+                f"or else name the value that is not, as in {arg('unrated', 0)}"
+            )
         return self.stars
 
     def without(self, pairs: Sparse) -> Self:

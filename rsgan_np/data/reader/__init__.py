@@ -20,7 +20,7 @@ import numpy as np
 from scipy.sparse import issparse
 
 from rsgan_np.data.dataset import Dataset, plain
-from rsgan_np.data.reader.assemble import assemble, note
+from rsgan_np.data.reader.assemble import assemble
 from rsgan_np.data.reader.headings import named
 from rsgan_np.data.reader.matching import check_match
 from rsgan_np.data.reader.pairs import Pairs, pairs_in
@@ -56,6 +56,7 @@ def read_dataset(
     test_header: bool | None = None,
     encoding: str = "utf-8-sig",
     need_likes: bool = True,
+    report_layout: bool = True,
 ) -> Dataset:
     """Read (user, item[, value][, time]) rows, (user, friend) rows and (item, name) rows.
 
@@ -85,12 +86,15 @@ def read_dataset(
             check_match(source, linked.right.texts, what, users, may_be_new)
     name = Path(ratings).name if isinstance(ratings, str | PathLike) else "data"
     data = assemble(name, files, linked, undirected, _shape(ratings, friends, users, linked))
+    if report_layout:
+        layouts = [pairs.layout() for pairs in [*files.values(), linked] if pairs]
+        data = replace(data, report=(*layouts, *data.report))
     if names is None:
         return data
     said = Said("names", "name_", _listed(name_columns), name_header, known=data.item_index)
     said = said._replace(item_heading=rated.table.heading(rated.choice.right))
     rows = names.items() if isinstance(names, Mapping) else names
-    return _with_names(data, pairs_in(table_of(rows, "names", encoding, said)))
+    return _with_names(data, pairs_in(table_of(rows, "names", encoding, said)), report_layout)
 
 
 def read_pairs(
@@ -175,7 +179,7 @@ def _shape(ratings: Any, friends: Any, raters: set[str], linked: Pairs | None) -
     return m, n
 
 
-def _with_names(data: Dataset, pairs: Pairs) -> Dataset:
+def _with_names(data: Dataset, pairs: Pairs, report_layout: bool) -> Dataset:
     (items, item_codes), (texts, text_codes), names = pairs.left, pairs.right, dict[str, str]()
     check_match(pairs.table.source, items, f"an item in {data.name}", data.item_index)
     for item, name in zip(items[item_codes], texts[text_codes], strict=True):
@@ -183,4 +187,5 @@ def _with_names(data: Dataset, pairs: Pairs) -> Dataset:
             raise pairs.table.error(f"it gives item {item!r} two names: {names[item]!r}, {name!r}")
     counts = f"names: {len(names):,} of {data.n:,} items have one, from {len(items):,} ids"
     item_names = [plain(names[item]) if item in names else item for item in data.item_ids]
-    return replace(data, item_names=item_names, report=(*data.report, note(pairs), counts))
+    lines = [pairs.layout(), counts] if report_layout else [counts]
+    return replace(data, item_names=item_names, report=(*data.report, *lines))

@@ -1,11 +1,9 @@
 """Turn pairs of ids into a `Dataset`: number the ids, merge repeats, and say what happened."""
 
-from pathlib import Path
-
 import numpy as np
 
 from rsgan_np.arrays import Array, Sparse, binary, binary_matrix, filled, keep_entries
-from rsgan_np.data.dataset import UNSETTLED, Dataset
+from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.reader.columns import spare_columns
 from rsgan_np.data.reader.likes import NO_TOP, like_rule
 from rsgan_np.data.reader.matching import look_alikes
@@ -38,9 +36,12 @@ def assemble(
 
     every = [*parts, friends] if friends else parts
     left_out = [sentence for pairs in every for sentence in pairs.left_out]
+    doubts = [pairs.stars_doubt for pairs in parts]
     if rule.unsettled:
-        left_out.append(f"{np.sum(values <= 0):,} ratings are 0 or less, which {UNSETTLED}")
-    report = [note(pairs) for pairs in every] + left_out
+        low = np.sum(values <= 0)
+        doubts.append(f"{low:,} ratings are 0 or less, which may be marks or mean not rated")
+        left_out.append(doubts[-1])
+    report = left_out.copy()
     report.append(
         f"ratings: {len(u):,} rows read, {len(u) - known.nnz:,} repeats merged, "
         f"{np.sum(~liked):,} dropped as too low, {liked.sum():,} likes"
@@ -85,17 +86,8 @@ def assemble(
         why_no_times=why_no_times,
         given=given,
         left_out=tuple(left_out),
+        stars_doubt=next(filter(None, doubts), ""),
     )
-
-
-def note(pairs: Pairs) -> str:
-    """How a source was read, for the report."""
-    table, name = pairs.table, Path(pairs.table.source).name
-    if table.said.columns in (["lists"], ["grid"]) or table.origin == "matrix" or not table.top:
-        return f"{name}: each row is a user, with their {table.roles[1]}s"
-    roles = zip(table.roles, pairs.choice, strict=False)
-    used = ", ".join(f"{role} = {table.name(k)}" for role, k in roles if k is not None)
-    return f"{name}: data from {table.line(0)}{'' if table.header else ', no header'}; {used}"
 
 
 def _numbered(columns: list[Column], implied: int) -> tuple[list[str], list[Array]]:

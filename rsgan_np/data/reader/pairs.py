@@ -3,12 +3,12 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from rsgan_np.arrays import Array
-from rsgan_np.data.dataset import UNSETTLED
 from rsgan_np.data.reader.columns import Choice, spare_columns, which, yes_flag
 from rsgan_np.data.reader.header import with_header
 from rsgan_np.data.reader.headings import FAULT, NO, NUMBER, UNRATED, YES, says
@@ -28,6 +28,16 @@ class Pairs(NamedTuple):
     times: Array  # the same
     why_no_times: str  # or nothing, if there are times
     left_out: list[str]  # a sentence for each kind of row or column that was not read
+    stars_doubt: str  # see `Dataset.stars_doubt`
+
+    def layout(self) -> str:
+        """The report's line on where the data begins and which columns were read."""
+        table, name = self.table, Path(self.table.source).name
+        if table.said.columns in (["lists"], ["grid"]) or table.origin == "matrix" or not table.top:
+            return f"{name}: each row is a user, with their {table.roles[1]}s"
+        roles = zip(table.roles, self.choice, strict=False)
+        used = ", ".join(f"{role} = {table.name(k)}" for role, k in roles if k is not None)
+        return f"{name}: data from {table.line(0)}{'' if table.header else ', no header'}; {used}"
 
 
 def pairs_in(table: Table) -> Pairs:
@@ -36,16 +46,21 @@ def pairs_in(table: Table) -> Pairs:
     said, is_grid = table.said, table.said.columns == ["grid"]
     unread = ", ".join(table.name(k) for k in spare_columns(table, choice))
     left_out = [f"not read from {table.source}: {unread}"] if unread else []
+    stars_doubt = ""
     if choice.value is not None and (said.values != "none" or is_grid):
         values = _values(table, choice.value)
         top = said.max_rating or np.inf
         drop = {"not rated": np.isnan(values), "above the top": values > top}
+        zeros = "zeros, which may be marks or mean not rated"
         if is_grid and said.need_likes and not said.unrated:
-            drop[f"zeros, which {UNSETTLED}"] = values == 0
-        for cause, rows in drop.items():
-            if rows.any():
-                share = f"{rows.sum():,} of the {len(rows):,} rows of {table.source}"
-                left_out.append(f"left out {share}: {cause}")
+            drop[zeros] = values == 0
+        sentences = {
+            cause: f"left out {rows.sum():,} of the {len(rows):,} rows of {table.source}: {cause}"
+            for cause, rows in drop.items()
+            if rows.any()
+        }
+        left_out += sentences.values()
+        stars_doubt = sentences.get(zeros, "")
         if (dropped := np.any(list(drop.values()), axis=0)).any():
             table, values = table.only(~dropped), values[~dropped]
     if choice.value is None or said.values == "none":
@@ -63,7 +78,7 @@ def pairs_in(table: Table) -> Pairs:
             times, why_no_times = _times(table, choice.time), ""
         except InputError as error:  # it stops only a load that needs the times
             why_no_times = str(error)
-    return Pairs(table, choice, left, right, values, times, why_no_times, left_out)
+    return Pairs(table, choice, left, right, values, times, why_no_times, left_out, stars_doubt)
 
 
 def _refuse(table: Table, column: Column, wrong: list[bool] | Array, cause: str) -> None:
