@@ -9,18 +9,19 @@ from pathlib import Path
 import numpy as np
 
 from rsgan_np import reproduce
-from rsgan_np.arrays import Array, binary_matrix
+from rsgan_np.arrays import Array, binary_matrix, keep_entries
 from rsgan_np.commands import cli
 from rsgan_np.data.catalogue import load_dataset
 from rsgan_np.data.dataset import Dataset, unknown
 from rsgan_np.data.download import Archive, fetch
+from rsgan_np.data.splits import Split, split
 from rsgan_np.errors import whole
-from rsgan_np.evaluation.tables import text_table
 from rsgan_np.experiments.experiment import Experiment
 from rsgan_np.experiments.results import Results
 from rsgan_np.experiments.studies import FRIENDLESS, MODELS, STUDIES, VOTERS, plan
-from rsgan_np.experiments.tables import NOTHING, cell, heading
-from rsgan_np.experiments.trials import FOLDS, RowFolds
+from rsgan_np.experiments.tables import NOTHING, cell, heading, metric_cell
+from rsgan_np.experiments.trials import FOLDS, Items
+from rsgan_np.output.formats import table
 from rsgan_np.saving import runs
 
 USUAL_MODELS = FRIENDLESS + VOTERS
@@ -138,6 +139,14 @@ def load_split(name: str) -> Dataset:
     )
 
 
+class RowFolds(Items):
+    """Folds as QRec makes them from a sorted file: a pair's fold is its row number modulo 5."""
+
+    def split(self, data: Dataset, fold: int, seed: int) -> Split:
+        test = keep_entries(data.likes, np.arange(data.likes.nnz) % FOLDS == fold)
+        return split(data, test=test, seed=seed)
+
+
 def experiment_of(name: str, out: Path) -> Experiment:
     if name in FILES:
         return Experiment(load_split(name), out / name, reproduce.SEED, all_epochs=True)
@@ -151,15 +160,15 @@ def beside_published(
     """A header and rows: their figures, and then ours."""
     rows = []
     for model, figures in benchmark.quoted.items():
-        record = {"test": dict(zip(benchmark.metrics, figures, strict=True))}
-        rows.append([f"{model} (quoted)", NOTHING, *(cell({0: record}, x) for x in record["test"])])
+        cells = (metric_cell([x], name) for x, name in zip(figures, benchmark.metrics, strict=True))
+        rows.append([f"{model} (quoted)", NOTHING, *cells])
     for model, folds in results.rows("items", models).items():
         rows.append([model, str(len(folds)), *(cell(folds, x) for x in benchmark.metrics)])
     return [benchmark.title, "Runs", *map(heading, benchmark.metrics)], rows
 
 
 @cli.command
-@cli.outlasting_the_reader()
+@cli.ignoring_closed_pipes()
 def main(argv: list[str]) -> int:
     parser = cli.Parser("reproduce", __doc__)
     parser.prog = "python benchmarks/published.py"
@@ -179,8 +188,8 @@ def main(argv: list[str]) -> int:
         folds = args.folds or (1 if experiment.data.given else FOLDS)
         jobs = plan(args.studies or benchmark.studies, args.models or USUAL_MODELS, folds)
         errors = reproduce.run_missing(experiment, jobs, args.jobs)
-        results = Results(experiment.finished(plan(STUDIES, MODELS, FOLDS)))  # earlier runs too
-        print(text_table(*beside_published(benchmark, results)))
+        results = experiment.finished(plan(STUDIES, MODELS, FOLDS))  # earlier runs too
+        print(table(*beside_published(benchmark, results)))
         status |= reproduce.report(experiment, results, STUDIES, errors)
     return status
 

@@ -13,7 +13,6 @@ from statistics import fmean
 
 from published import BENCHMARKS, beside_published
 
-from rsgan_np.evaluation.tables import markdown_table
 from rsgan_np.experiments import paper
 from rsgan_np.experiments.results import Folds, read_results, values
 from rsgan_np.experiments.studies import (
@@ -34,6 +33,7 @@ from rsgan_np.experiments.tables import (
     heading,
 )
 from rsgan_np.output import files
+from rsgan_np.output.formats import markdown_table
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -19,10 +19,9 @@ from rsgan_np.data.reader import read_dataset
 from rsgan_np.data.splits import Split, split
 from rsgan_np.errors import InputError
 from rsgan_np.evaluation.comparison import compare
-from rsgan_np.evaluation.links import Links
 from rsgan_np.evaluation.metrics import evaluate
 from rsgan_np.evaluation.protocol import run_protocol
-from rsgan_np.evaluation.ratings import Ratings
+from rsgan_np.evaluation.task import Links, Ratings
 from rsgan_np.evaluation.tuning import tune
 from rsgan_np.interface.idle import through_friends
 from rsgan_np.interface.recommender import FactorModel, Progress, Recommender

@@ -11,7 +11,7 @@ from rsgan_np.commands import cli
 from rsgan_np.commands.data_flags import add_data_flags, load_data
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError, whole
-from rsgan_np.evaluation.pool import in_parallel
+from rsgan_np.evaluation.parallel import in_parallel
 from rsgan_np.experiments.experiment import Experiment, code_digest, run_job
 from rsgan_np.experiments.report import write_report
 from rsgan_np.experiments.results import Job, Results
@@ -60,7 +60,7 @@ def parse(argv: list[str]) -> argparse.Namespace:
 
 
 def studies_for(data: Dataset, asked: list[str] | None) -> list[str]:
-    """Those asked for, or else all that the data allows."""
+    """The studies that were asked for, or else all that the data allows."""
     for name in asked or STUDIES:
         if not STUDIES[name].suits(data):
             lack = f"the study {name} needs {STUDIES[name].needs}, and this data has none"
@@ -77,15 +77,16 @@ def run_missing(experiment: Experiment, jobs: Sequence[Job], workers: int) -> di
     done, errors = experiment.finished(jobs), {}
     missing = [job for job in jobs if job not in done]
     print(f"{len(done)} of {len(jobs)} jobs are already done", flush=True)
-    with closing(in_parallel(run_job, missing, (experiment, code_digest()), workers)) as ending:
-        for count, (index, outcome) in enumerate(ending, 1):
+    calls = [(job, experiment, code_digest()) for job in missing]
+    with closing(in_parallel(run_job, calls, workers)) as outcomes:
+        for count, (index, outcome) in enumerate(outcomes, 1):
             job = missing[index]
             if isinstance(outcome, BaseException):
                 errors[job] = str(outcome) if isinstance(outcome, InputError) else repr(outcome)
                 line = f"failed: {visible(errors[job])}"
             else:
-                metric, value = next(iter(outcome["test"].items()))
-                line = f"{metric.upper()} {value:.4f} in {outcome['cpu_seconds']:.1f} s"
+                metric, value = next(iter(outcome.test.items()))
+                line = f"{metric.upper()} {value:.4f} in {outcome.details['cpu_seconds']:.1f} s"
             print(f"[{count}/{len(missing)}] {job}: {line}", flush=True)
     return errors
 
@@ -102,7 +103,7 @@ def report(
 
 
 @cli.command
-@cli.outlasting_the_reader()
+@cli.ignoring_closed_pipes()
 def main(argv: list[str]) -> int:
     args = parse(argv)
     runs.check_folder(args.out, overwrite=True)
@@ -114,7 +115,7 @@ def main(argv: list[str]) -> int:
     jobs = plan(studies, args.models or MODELS, args.folds or (FOLDS if args.report else usual))
 
     errors = {} if args.report else run_missing(experiment, jobs, args.jobs)
-    results = Results(experiment.finished(jobs))
+    results = experiment.finished(jobs)
     if args.report and not results:
         raise InputError(
             f"{args.out} has no result for this data, code and options: run without --report"

@@ -19,12 +19,11 @@ from rsgan_np.commands.data_flags import add_data_flags, load_data
 from rsgan_np.data import splits
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError, did_you_mean
-from rsgan_np.evaluation.entrants import TASKS
 from rsgan_np.evaluation.protocol import Result, Watcher, train_until
-from rsgan_np.evaluation.task import Task
+from rsgan_np.evaluation.task import TASKS, Task
 from rsgan_np.interface.recommender import Progress, Recommender
 from rsgan_np.model.settings import PRESETS
-from rsgan_np.output.formats import visible
+from rsgan_np.output.formats import table, visible
 from rsgan_np.registry import build_model
 from rsgan_np.saving import runs
 
@@ -77,7 +76,7 @@ def parse(argv: list[str]) -> tuple[argparse.Namespace, Recommender]:
 
 
 def unexpected(extras: list[str], args: argparse.Namespace) -> InputError:
-    """Blame an unknown option first: its value may have been taken for DATASET."""
+    """The error for leftover arguments. An unknown option's value may have been read as DATASET."""
     typed = next((word.split("=")[0] for word in extras if word.startswith("-")), None)
     if typed is None:
         return InputError(f"unexpected {extras[0]!r} after the data set {args.dataset!r}")
@@ -108,19 +107,10 @@ def progress_bars() -> Iterator[Watcher]:
             bar.close()
 
 
-def table(rows: dict[str, dict[str, float]], columns: tuple[str, ...]) -> str:
-    """One line for each model, one column for each metric."""
-    width = max(16, *map(len, rows))
-    lines = ["test".ljust(width) + "".join(f"{metric:>14}" for metric in columns)]
-    for name, metrics in rows.items():
-        lines.append(name.ljust(width) + "".join(f"{metrics[x]:>14.4f}" for x in columns))
-    return "\n".join(lines)
-
-
 def model_to_save(
     result: Result, data: Dataset, task: Task, args: argparse.Namespace
 ) -> Recommender:
-    """Whoever brings their own files wants recommendations, and so a model that saw every pair."""
+    """The measured model, or one trained again on every pair, as is the default for own files."""
     everything = args.save == "all" if args.save else not (args.dataset or data.given)
     if not everything or not any(pairs.nnz for pairs in result.model.held_out.values()):
         return result.model
@@ -144,8 +134,7 @@ def record(result: Result, data: Dataset, args: argparse.Namespace, **more: Any)
         "backend": backend.NAME,
         "settings": asdict(result.model.settings),
         **more,
-        **{name: getattr(result, name) for name in ("epoch", "seconds", "validation", "test")},
-        "history": result.history,
+        **result.summary(),
     }
     return (json.dumps(metrics, indent=1) + "\n").encode()
 
@@ -159,7 +148,7 @@ def curve_image(result: Result, title: str) -> bytes:
 
 
 def next_command(out: Path, data: Dataset, task: str = "items") -> str:
-    """A command to try. Its user is one whose id every shell and console takes as it is."""
+    """A command to try next. It names a user whose id needs no quotes in any shell."""
     plain = (user for user in data.user_ids if user.isascii() and cli.quoted(user) == user)
     question = next((f"--user={user}" for user in plain), "--all -k 3")
     asked = {"links": f"{question} --suggest-friends", "ratings": "--predict PAIRS_FILE"}
@@ -168,16 +157,16 @@ def next_command(out: Path, data: Dataset, task: str = "items") -> str:
 
 
 @cli.command
-@cli.outlasting_the_reader()
+@cli.ignoring_closed_pipes()
 def main(argv: list[str]) -> None:
     args, model = parse(argv)
     runs.check_folder(args.out, args.overwrite)
     task = TASKS[args.task]()
     task.metrics = task.columns
-    task.by, task.test_share, task.last = args.split, args.test_share, args.last
     label = args.model + (f" ({args.preset})" if task.prefix + args.model == "rsgan" else "")
     given = load_data(args, task.need_likes)
-    split = task.split(given, args.fold, model.settings.seed)
+    options = {"fold": args.fold, "test_share": args.test_share, "last": args.last}
+    split = task.divide(given, args.split, **options, seed=model.settings.seed)
     data = task.view(given)
     sizes = {part: getattr(split, part).nnz for part in ("train", "validation", "test")}
     print(*map(visible, (*data.report, str(given))), sep="\n")
@@ -188,8 +177,12 @@ def main(argv: list[str]) -> None:
         result = task.run(model, data, split, args.refit, watch)
     baseline = task.run(task.build(task.baseline, data), data, split, args.refit).test
     print(f"kept epoch {result.epoch}; trained in {result.seconds:.1f} s\n")
-    rows = {task.baseline: baseline, label: result.test}
-    print(table(rows, task.columns) if result.test else "no test pairs")
+    if result.test:
+        tests = {task.baseline: baseline, label: result.test}
+        rows = [[name, *(test[x] for x in task.columns)] for name, test in tests.items()]
+        print(table(["test", *task.columns], rows))
+    else:
+        print("no test pairs")
     saved = model_to_save(result, data, task, args)
 
     trained_on = saved.data.likes.nnz

@@ -26,7 +26,7 @@ def main(argv: list[str]) -> None:
                 raise InputError(f"{args.out} is not an earlier recording: choose another --out")
 
     data = load_data(args)
-    with cli.outlasting_the_reader():
+    with cli.ignoring_closed_pipes():
         print(*map(visible, data.report), sep="\n", end="\n" * bool(data.report))
         with files.atomic(args.out) as draft:
             recording = record(data, args.dataset == "toy", args.seed, announce)

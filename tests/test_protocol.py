@@ -12,7 +12,6 @@ from rsgan_np.baselines.bpr import BPR
 from rsgan_np.baselines.popular import Popular
 from rsgan_np.data.toy import toy
 from rsgan_np.evaluation import protocol
-from rsgan_np.evaluation.metrics import Measured
 from rsgan_np.interface.recommender import Progress, Recommender
 from rsgan_np.registry import NAMES, build_model
 
@@ -46,7 +45,13 @@ def test_test_pairs_change_nothing_that_any_model_learns(name):
 @pytest.mark.parametrize("refit", [False, True])
 def test_no_field_of_the_data_holds_a_held_out_pair(refit):
     handed = []
-    run_protocol(Popular(), *world(SPLIT.test), refit, lambda step: handed.append(step.model.data))
+
+    class Spy(Popular):
+        def learn(self, data, rng):
+            handed.append(data)
+            return super().learn(data, rng)
+
+    run_protocol(Spy(), *world(SPLIT.test), refit)
     assert len(handed) == 1 + refit
     for data, allowed in zip(handed, [SPLIT.train, SPLIT.train + SPLIT.validation], strict=False):
         assert data.given == {} and data.known.nnz == allowed.nnz
@@ -79,7 +84,7 @@ def test_the_best_epoch_on_validation_is_kept(refit):
 )
 def test_an_earlier_epoch_wins_only_by_more_than_chance(gains, kept):
     def check(values):
-        return Measured(np.arange(len(values)), {"ndcg@10": values}, {"ndcg@10": values.mean()})
+        return {"ndcg@10": values.mean()}, {"ndcg@10": values}
 
     last = np.full(len(gains), 0.4)
     assert protocol.epoch_to_keep({1: check(last + gains), 2: check(last)}) == kept

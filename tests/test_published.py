@@ -8,9 +8,11 @@ import numpy as np
 import pytest
 
 from rsgan_np import reproduce
+from rsgan_np.arrays import pairs_of
 from rsgan_np.data.download import find
+from rsgan_np.data.toy import toy
 from rsgan_np.errors import InputError
-from rsgan_np.experiments.results import mean, read_results
+from rsgan_np.experiments.results import Results, mean, read_results
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "benchmarks"))
 import published  # noqa: E402
@@ -40,6 +42,18 @@ def test_the_splits_have_their_published_sizes(name, sizes):
     data = published.load_split(name)
     test = data.given["test"].nnz
     assert (data.m, data.n, data.likes.nnz - test, test, data.links.nnz) == sizes
+
+
+def test_row_folds_take_every_fifth_row():
+    data = toy()
+    for fold in 0, 4:
+        test = published.RowFolds().split(data, fold, 0).test
+        assert np.array_equal(pairs_of(test), np.array(pairs_of(data.likes))[:, fold::5])
+
+
+def test_quoted_figures_are_printed_like_our_own():
+    header, rows = published.beside_published(published.BENCHMARKS["yelp"], Results())
+    assert header[2:] == ["R@20 %", "NDCG@20"] and rows[0][2:] == ["10.81", "0.0623"]
 
 
 def test_a_table_is_rewritten_from_the_results_and_nothing_else_is(tmp_path):

@@ -18,20 +18,21 @@ from rsgan_np.baselines.seed_counts import SeedCounts
 from rsgan_np.data.splits import split_pairs
 from rsgan_np.data.toy import toy
 from rsgan_np.errors import InputError
+from rsgan_np.evaluation.protocol import Result
+from rsgan_np.evaluation.task import Task
 from rsgan_np.experiments import experiment, friends
 from rsgan_np.experiments.experiment import Experiment
 from rsgan_np.experiments.hardships import (
-    MisledRSGAN,
+    RandomSeedsRSGAN,
     with_added_links,
     with_new_users,
     with_random_links,
 )
-from rsgan_np.experiments.results import Job, paired, read_results, share_of_way, shared
+from rsgan_np.experiments.results import Job, paired, read_results, share_of_gap, shared, values
 from rsgan_np.experiments.studies import ABLATION, MODELS, STUDIES, plan
-from rsgan_np.experiments.trials import RowFolds
+from rsgan_np.experiments.trials import TRIALS
 from rsgan_np.model.rsgan import RSGAN
 from rsgan_np.model.settings import FactorSettings
-from rsgan_np.output import files
 
 DATA = toy()
 SMALL = {"epochs": 3, "seed_passes": 1, "pretrain_epochs": 2, "hidden": 8}
@@ -158,8 +159,8 @@ def test_with_a_test_file_folds_are_seeds(tmp_path):
     own += f" --test {write_pairs(tmp_path / 'b.csv', parts.test)}"
     run(tmp_path, "--studies ranking --models popular --folds 2 --seed 5", own)
     first, second = read_results(tmp_path).values()
-    assert first["test"] == second["test"] and len(first["users"]) == sum(row_sizes(parts.test) > 0)
-    assert (first["settings"]["seed"], second["settings"]["seed"]) == (5, 6)
+    assert first.test == second.test and len(first.users) == sum(row_sizes(parts.test) > 0)
+    assert (first.details["settings"]["seed"], second.details["settings"]["seed"]) == (5, 6)
 
 
 def test_the_data_and_the_protocol_each_change_the_key():
@@ -170,7 +171,7 @@ def test_the_data_and_the_protocol_each_change_the_key():
         replace(DATA, given={"test": split_pairs(DATA.likes).test}),
         replace(DATA, name="lastfm"),
     ]
-    changes = [{}, {"seed": 1}, {"all_epochs": True}, {"budget": 2}, {"task": RowFolds()}]
+    changes = [{}, {"seed": 1}, {"all_epochs": True}, {"budget": 2}, {"task": Task()}]
     changes += [{"data": data} for data in datasets]
     assert len({replace(plain, **change).digest for change in changes}) == len(changes)
     assert Experiment(toy(), Path("elsewhere")).digest == plain.digest
@@ -178,8 +179,8 @@ def test_the_data_and_the_protocol_each_change_the_key():
 
 def test_the_source_the_versions_and_the_back_end_each_change_the_key(tmp_path, monkeypatch):
     digest = experiment.code_digest.__wrapped__
-    package = shutil.copytree(Path(files.__file__).parent, tmp_path / "copy")
-    monkeypatch.setattr(files, "__file__", str(package / "files.py"))
+    package = shutil.copytree(Path(reproduce.__file__).parent, tmp_path / "copy")
+    monkeypatch.setattr(experiment, "__file__", str(package / "experiments" / "experiment.py"))
     keys = [digest()]
     assert keys == [experiment.code_digest()]
     with (package / "layers" / "bpr.py").open("a") as source:
@@ -230,12 +231,16 @@ def test_no_links_is_the_whole_on_data_without_links():
     assert np.array_equal(row.scores(users), RSGAN(**SMALL).fit(friendless).scores(users))
 
 
-def test_row_folds_take_every_fifth_row():
-    rows = list(zip(*pairs_of(DATA.likes), strict=True))
-    for fold in 0, 4:
-        assert (
-            list(zip(*pairs_of(RowFolds().split(DATA, fold, 0).test), strict=True)) == rows[fold::5]
-        )
+def test_a_trial_can_record_one_more_figure(tmp_path, monkeypatch):
+    def counted(trial):
+        return trial.recording(likes=lambda result: result.model.data.likes.nnz)
+
+    monkeypatch.setitem(TRIALS, "counted", counted)
+    job, study = Job("counted", "popular"), Experiment(DATA, tmp_path)
+    ran = experiment.run_job(job, study, experiment.code_digest())
+    kept = study.finished([job]).row("counted", "popular")
+    assert values(kept, "likes") == [DATA.likes.nnz - study.trial(job).split.test.nnz]
+    assert kept[0].summary() == ran.summary() and list(kept[0].users) == list(ran.users)
 
 
 def test_seed_counts_count_the_items_of_rsgans_own_seeds():
@@ -279,7 +284,7 @@ def test_the_asked_share_of_links_is_replaced(share, mutual):
 def test_half_of_the_seeds_are_replaced():
     clean, noisy = (
         model.find_seeds(DATA, np.random.default_rng(0))
-        for model in (RSGAN(seeds=30), MisledRSGAN(seeds=30, random_seeds=0.5))
+        for model in (RSGAN(seeds=30), RandomSeedsRSGAN(seeds=30, random_seeds=0.5))
     )
     assert 0.5 <= noisy.multiply(clean).sum() / clean.nnz < 0.55  # chance puts a few back
 
@@ -299,11 +304,10 @@ def test_overlaps_on_paper():
 
 
 def folds_of(scores, repeat=False):
-    common = {"epoch": 1, "cpu_seconds": 0, "repeat": repeat, "test_over_train": 0.25}
+    details = {"repeat": repeat, "test_over_train": 0.25}
     return {
-        fold: {"test": {"x": np.mean(row)}, "users": range(len(row)), "by_user": {"x": row}}
-        | common
-        for fold, row in enumerate(scores)
+        fold: Result(None, 1, [], {}, {"x": np.mean(x)}, 0, np.arange(len(x)), {"x": x}, details)
+        for fold, x in enumerate(scores)
     }
 
 
@@ -318,10 +322,10 @@ def test_paired_intervals_are_those_of_a_paired_t_test_on_the_shared_folds(over,
     assert paired(*rows, "x", over) == pytest.approx(((low + high) / 2, wider * (high - low) / 2))
 
 
-def test_share_of_the_way():
+def test_share_of_the_gap():
     low, high, between = (folds_of([[score]]) for score in (0.2, 0.3, 0.225))
-    assert share_of_way(low, high, between, "x") == pytest.approx(0.25)
-    assert share_of_way(high, low, between, "x") is None
+    assert share_of_gap(low, high, between, "x") == pytest.approx(0.25)
+    assert share_of_gap(high, low, between, "x") is None
 
 
 def test_the_default_seed_is_that_of_the_published_figures_and_not_that_of_tuning(tmp_path):

@@ -1,5 +1,6 @@
 """`tune`: one budget, a seed that decides, and no look at test. Also the seam for other tasks."""
 
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -73,6 +74,8 @@ def test_a_model_with_nothing_to_search_is_not_passed_off_as_tuned():
 
     with pytest.warns(UserWarning, match="Own is tried only as it is"):
         assert len(tune(Own, DATA).trials) == 1
+    with warnings.catch_warnings(action="error"):  # it has no setting that a space could name
+        assert len(tune("popular", DATA).trials) == 1
 
 
 class Distance(Task):

@@ -28,7 +28,7 @@ def flag(name: str, value: Any = None) -> str:
 
 
 def quoted(word: str) -> str:
-    """One word of a command, in a form that both a POSIX shell and cmd.exe take, if any does."""
+    """Quote one word of a command, if possible so that both POSIX shells and cmd.exe accept it."""
     if re.fullmatch(r"[\w@+=:,./-]+", word):
         return word
     if sys.platform == "win32":
@@ -43,7 +43,7 @@ def path(text: str) -> Path:
     return Path(os.path.expanduser(text))
 
 
-# The decorator of each command's `main`: messages made under it name flags.
+# This decorates each command's `main`, so that error messages name flags and not arguments.
 command = spelling(flag)
 
 
@@ -57,12 +57,12 @@ class Parser(argparse.ArgumentParser):
 
 
 def discard(stream: TextIO) -> None:
-    """Send all that is still written to a broken stream nowhere."""
+    """Redirect a broken stream to the null device, so that later writes do not fail."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-class Unbreakable:
-    """A stream that goes quiet when its reader goes away."""
+class PipeSafeStream:
+    """A stream that discards its output, instead of failing, once its pipe is closed."""
 
     def __init__(self, stream: TextIO) -> None:
         self.stream = stream
@@ -80,10 +80,10 @@ class Unbreakable:
 
 
 @contextmanager
-def outlasting_the_reader() -> Iterator[None]:
-    """For a command whose result is files: a closed pipe, as after `| head`, does not stop it."""
-    out: Any = Unbreakable(sys.stdout or io.StringIO())
-    err: Any = Unbreakable(sys.stderr or io.StringIO())
+def ignoring_closed_pipes() -> Iterator[None]:
+    """Let a command that writes files finish, even if its output is closed, as by `| head`."""
+    out: Any = PipeSafeStream(sys.stdout or io.StringIO())
+    err: Any = PipeSafeStream(sys.stderr or io.StringIO())
     with redirect_stdout(out), redirect_stderr(err):
         yield
 

@@ -60,18 +60,18 @@ def add_data_flags(parser: argparse.ArgumentParser, dataset: bool = True) -> Non
 def load_data(args: argparse.Namespace, need_likes: bool = True) -> Dataset:
     """The named set `args.dataset`, or else the user's files. Rating prediction needs no likes."""
     keywords = signature(read_dataset).parameters
-    said = {name: value for name, value in vars(args).items() if name in keywords}
-    said = {name: value for name, value in said.items() if value is not None}
+    given = {name: value for name, value in vars(args).items() if name in keywords}
+    given = {name: value for name, value in given.items() if value is not None}
     if dataset := getattr(args, "dataset", None):
-        for name in sorted(said.keys() - {"min_rating"}):
+        for name in sorted(given.keys() - {"min_rating"}):
             raise InputError(
                 f"give either a data set ({dataset}) or your own files, not both: {flag(name)} "
                 "is for your own"
             )
         return load_dataset(dataset, args.min_rating)
-    for name in said:
-        if (file := NEEDS.get(name.split("_")[0], name)) not in said:
+    for name in given:
+        if (file := NEEDS.get(name.split("_")[0], name)) not in given:
             raise InputError(f"{flag(name)} goes with {flag(file)} FILE, which is not given")
     if not args.ratings:
         raise InputError(f"name a data set ({', '.join(NAMES)}), or give --ratings FILE")
-    return read_dataset(**said, need_likes=need_likes)
+    return read_dataset(**given, need_likes=need_likes)

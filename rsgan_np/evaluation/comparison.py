@@ -1,12 +1,11 @@
 """`compare`: run models on the same splits, and put intervals on their differences."""
 
-import io
 import math
 import textwrap
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import combinations, groupby, product
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
@@ -14,13 +13,12 @@ import numpy as np
 from rsgan_np.data.dataset import Dataset, unknown
 from rsgan_np.data.splits import Split
 from rsgan_np.errors import InputError, whole
-from rsgan_np.evaluation.entrants import label_of, prepared, tuning_split
-from rsgan_np.evaluation.fairness import require_suitable, require_unseen
 from rsgan_np.evaluation.intervals import Interval, over_folds, over_users, student
-from rsgan_np.evaluation.runs import Run, run_all
-from rsgan_np.evaluation.tables import latex_table, markdown_table, text_table
+from rsgan_np.evaluation.leakage import require_suitable, require_unseen
+from rsgan_np.evaluation.models import label_of, prepared, run_all, tuning_split
+from rsgan_np.evaluation.protocol import Result
 from rsgan_np.evaluation.task import Task
-from rsgan_np.output.formats import visible, write_csv
+from rsgan_np.output.formats import latex_table, markdown_table, table, visible
 
 FOLDS = 5
 METHODS = {
@@ -32,25 +30,25 @@ METHODS = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
-    """Every run's figures. Each table takes `over`: "folds", "users" or "seeds"."""
+    """The results of `compare`. `over` chooses the intervals: "folds", "users" or "seeds"."""
 
-    runs: dict[str, list[list[Run]]]  # label -> split -> seed
+    runs: dict[str, list[list[Result]]]  # label -> split -> seed
     baseline: str
     lower_is_better: bool
-    test_over_train: float  # the ratio of their pairs, in the mean split
+    test_over_train: float  # test pairs over training pairs, averaged over the splits
 
     def values(self, model: str, metric: str) -> np.ndarray:
         """The test figure of each run: (splits, seeds)."""
         if model not in self.runs:
             raise unknown("model", model, list(self.runs))
-        if metric not in self._first.values:
-            raise unknown("measured metric", metric, list(self._first.values))
-        return np.array([[run.values[metric] for run in runs] for runs in self.runs[model]])
+        if metric not in self._first.test:
+            raise unknown("measured metric", metric, list(self._first.test))
+        return np.array([[run.test[metric] for run in runs] for runs in self.runs[model]])
 
     def difference(
         self, model: str, baseline: str, metric: str, over: str | None = None
     ) -> Interval:
-        """The mean of `model` less `baseline`, and half the width of its 95% interval, or None."""
+        """The mean of `model` minus `baseline`, and half the width of its 95% interval, or None."""
         over, gains = self._over(over), self.values(model, metric) - self.values(baseline, metric)
         if over == "folds":
             return over_folds(gains.mean(axis=1), self.test_over_train)
@@ -59,7 +57,7 @@ class Comparison:
             return mean, by_seeds
         if metric not in self._first.by_user:
             return mean, None
-        ours, theirs = (sum(self.runs[label], list[Run]()) for label in (model, baseline))
+        ours, theirs = (sum(self.runs[label], list[Result]()) for label in (model, baseline))
         each = [a.by_user[metric] - b.by_user[metric] for a, b in zip(ours, theirs, strict=True)]
         mean, by_users = over_users([run.users for run in ours], each)
         # Other users and another seed are two sources of chance, and their variances add.
@@ -68,7 +66,7 @@ class Comparison:
     def rows(self, over: str | None = None) -> list[dict[str, Any]]:
         """A row for each metric and model, ready for `pandas.DataFrame`."""
         rows = []
-        for metric, model in product(self._first.values, self.runs):
+        for metric, model in product(self._first.test, self.runs):
             values = self.values(model, metric)
             row = {"metric": metric, "model": model, "mean": float(values.mean())}
             row["sd"] = float(values.std(ddof=1)) if values.size > 1 else None
@@ -95,7 +93,7 @@ class Comparison:
 
     def table(self, over: str | None = None, digits: int = 4) -> str:
         """Aligned text, with the note under it. This is what `print` shows."""
-        return text_table(*self._cells(over, digits)) + "\n" + textwrap.fill(self.note(over), 100)
+        return table(*self._cells(over, digits)) + "\n" + textwrap.fill(self.note(over), 100)
 
     def markdown(self, over: str | None = None, digits: int = 4) -> str:
         return markdown_table(*self._cells(over, digits), left=2)
@@ -103,18 +101,14 @@ class Comparison:
     def latex(self, over: str | None = None, digits: int = 4) -> str:
         """A `tabular`, with the note above it as a comment."""
         header, rows = self._cells(over, digits)
-        groups = [list(group) for _, group in groupby(rows, lambda row: row[0])]
-        for group in groups:  # name each metric once, as a paper would
-            for place, row in enumerate(group):
-                row[0] = "" if place else in_print(row[0])
-        return f"% {self.note(over)}\n{latex_table(header, groups, left=2)}"
+        for place, row in enumerate(rows):  # name each metric once, as a paper would
+            row[0] = "" if place % len(self.runs) else printed_name(row[0])
+        return f"% {self.note(over)}\n{latex_table(header, rows, left=2)}"
 
     def csv(self, over: str | None = None) -> str:
         """`rows` as CSV, with no rounding."""
-        rows, out = self.rows(over), io.StringIO()
-        cells = (["" if value is None else value for value in row.values()] for row in rows)
-        write_csv(list(rows[0]), cells, out)
-        return out.getvalue()
+        rows = self.rows(over)
+        return table(list(rows[0]), [list(row.values()) for row in rows], "csv") + "\n"
 
     def __repr__(self) -> str:
         return self.table()
@@ -130,7 +124,7 @@ class Comparison:
         return ["Metric", "Model", "Mean", "Difference", "95% interval"], cells
 
     @property
-    def _first(self) -> Run:
+    def _first(self) -> Result:
         return self.runs[self.baseline][0][0]
 
     @property
@@ -154,7 +148,7 @@ class Comparison:
         return over
 
 
-def in_print(metric: str) -> str:
+def printed_name(metric: str) -> str:
     initials = metric.partition("@")[0] in ("ndcg", "mrr", "mae", "rmse")
     return metric.upper() if initials else metric.replace("_", " ").capitalize()
 
@@ -189,11 +183,11 @@ def compare(
     if splits is None and folds is None:
         splits = tuning_split(models, data)
     splits, changes = splits_for(data, splits, folds, task), seed_changes(seeds)
-    for split, model in product(splits, models.values()):  # now, and not after hours of runs
+    for split, model in product(splits, models.values()):  # fail now, not after hours of runs
         require_suitable(split, task.kind.TASK, data)
         require_unseen(split.test, model, data)
 
-    # Every model's first run comes early, so that one which cannot run is soon found.
+    # The models take turns, so that a model that cannot run fails early.
     places = list(product(range(len(splits)), range(len(changes)), models))
     jobs = [(models[label].fresh(**changes[seed]), splits[at]) for at, seed, label in places]
     done = {}

@@ -27,19 +27,19 @@ def over_folds(differences: ArrayLike, test_over_train: float) -> Interval:
 def over_users(users: Sequence[ArrayLike], differences: Sequence[ArrayLike]) -> Interval:
     """The mean of the runs' means, from each run's user indices and their differences.
 
-    A user who is tested in several runs is still one piece of evidence, so their pulls on the
-    mean are added before they are squared. For one run, this is `student`.
+    A user who is tested in several runs is still one piece of evidence, so their terms in the
+    variance are added before they are squared. For one run, this is `student`.
     """
     runs = [np.asarray(values, float) for values in differences]
-    pulls = np.concatenate([(run - run.mean()) / len(run) / len(runs) for run in runs])
+    terms = np.concatenate([(run - run.mean()) / len(run) / len(runs) for run in runs])
     distinct, who = np.unique(np.concatenate(users), return_inverse=True)
     count = len(distinct)
-    variance = np.sum(np.bincount(who, pulls) ** 2) * count / max(count - 1, 1)
+    variance = np.sum(np.bincount(who, terms) ** 2) * count / max(count - 1, 1)
     return float(np.mean([run.mean() for run in runs])), half_width(variance, count)
 
 
 def half_width(variance: float, count: int) -> float | None:
-    """Of the interval of a mean that has this variance, as estimated from `count` values."""
+    """Half the width of a mean's interval, if its variance was estimated from `count` values."""
     from scipy.special import stdtrit  # slow to import
 
     return float(stdtrit(count - 1, 0.975) * np.sqrt(variance)) if count > 1 else None

@@ -1,7 +1,6 @@
 """How good ranked lists are, and `evaluate`, which measures a fitted model with them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.matching import new_likes, own_pairs
 from rsgan_np.data.splits import Split
 from rsgan_np.errors import InputError, whole
-from rsgan_np.evaluation.fairness import require_task, require_unseen
+from rsgan_np.evaluation.leakage import require_task, require_unseen
 from rsgan_np.evaluation.stars import evaluate_ratings
 from rsgan_np.interface.checks import is_one, numbers_of
 from rsgan_np.interface.recommender import Recommender
@@ -20,7 +19,7 @@ from rsgan_np.tasks.ratings.base import RatingModel
 
 CUTOFFS = (10, 20)
 METRICS = ("precision", "recall", "ndcg", "hit_rate", "mrr", "novelty", "coverage")
-PLACES = 2**22  # places in lists that are held in memory at once
+PLACES = 2**22  # the most entries of ranked lists that are held in memory at once
 
 
 def list_metrics(top: Array, truth: Sparse, k: int) -> dict[str, Array]:
@@ -62,23 +61,21 @@ def further_metrics(top: Array, truth: Sparse, k: int, rarity: Array) -> dict[st
     }
 
 
-@dataclass(frozen=True, eq=False)
-class Measured:
-    users: Array  # (B,)
-    by_user: dict[str, Array]  # each metric's values (B,), but for coverage
-    overall: dict[str, float]  # their means, and coverage; empty if there are no users
-
-
-def measure(
+def ranking_metrics(
     model: Recommender, truth: Sparse, mask: Sparse, users: Array, cutoffs: tuple[int, ...]
-) -> Measured:
-    """Rank all items outside `mask`, once, for users who each have an item in `truth`."""
+) -> tuple[dict[str, float], dict[str, Array]]:
+    """Rank all items outside `mask` for `users` (B,), who must each have an item in `truth`.
+
+    Return each metric's overall value, and its values (B,) for the users. Coverage has only the
+    first. With no users, both dicts are empty.
+    """
     if len(users) == 0:
-        return Measured(users, {}, {})
+        return {}, {}
     data, longest = model.data, min(max(cutoffs), truth.shape[1])
     fans = np.bincount(data.likes.indices, minlength=data.n)
     rarity = np.log2((data.m + 1) / (fans + 1))
-    listed, blocks = {k: np.zeros(data.n + 1, bool) for k in cutoffs}, []  # -1 marks the spare
+    # Short lists are padded with -1, so `listed` has one more entry than there are items.
+    listed, blocks = {k: np.zeros(data.n + 1, bool) for k in cutoffs}, []
     for block in batches(users, max(1, PLACES // longest)):
         top, wanted = model.top_items(block, longest, mask), truth[block]
         values: dict[str, Array] = {}
@@ -89,11 +86,11 @@ def measure(
     by_user = {name: np.concatenate([values[name] for values in blocks]) for name in blocks[0]}
     overall = {name: float(values.mean()) for name, values in by_user.items()}
     overall |= {f"coverage@{k}": float(listed[k][:-1].mean()) for k in cutoffs}
-    return Measured(users, by_user, overall)
+    return overall, by_user
 
 
 def split_mask(model: Recommender, seen: Sparse) -> Sparse:
-    """What cannot be a split's answer. It holds out whole friendships, so no follower can."""
+    """The pairs to leave out of the lists. A split never separates a link from its reverse."""
     return undirected(seen) if isinstance(model, LinkModel) else seen
 
 
@@ -136,10 +133,10 @@ def evaluate(
         return evaluate_ratings(model, ratings, chosen, per_user)
     truth, mask = checked_pairs(model, truth, mask)
     users = np.flatnonzero((row_sizes(truth) > 0) & chosen_users(model.data, among))
-    measured = measure(model, truth, mask, users, cutoffs)
+    overall, by_user = ranking_metrics(model, truth, mask, users, cutoffs)
     if per_user:
-        return {"user": [model.data.user_ids[user] for user in users], **measured.by_user}
-    return measured.overall
+        return {"user": [model.data.user_ids[user] for user in users], **by_user}
+    return overall
 
 
 def checked_cutoffs(k: Any) -> tuple[int, ...]:
@@ -157,7 +154,7 @@ def own_test_pairs(model: Recommender) -> Sparse:
 
 
 def checked_pairs(model: Recommender, truth: Any, mask: Any) -> tuple[Sparse, Sparse]:
-    """`evaluate`'s truth and mask as matrices, unless they would give a meaningless figure."""
+    """`evaluate`'s truth and mask as matrices. Refuse any that give a meaningless figure."""
     data, held_out, is_split = model.data, model.held_out, isinstance(truth, Split)
     if is_split:
         truth, mask = truth.test, truth.train + truth.validation if mask is None else mask

@@ -21,7 +21,7 @@ def learning_curve(
     recorded = {key for row in history for key in row}
     panels = {name: lines for name, lines in PANELS.items() if recorded & lines.keys()}
     figure = Figure(figsize=(4 * max(len(panels), 1), 3.4))
-    edge = 1 / figure.get_figwidth()  # one inch; fixed margins are faster than automatic ones
+    edge = 1 / figure.get_figwidth()  # an inch; fixed margins draw faster than automatic ones
     figure.subplots_adjust(0.7 * edge, 0.14, 1 - 0.15 * edge, 0.83, wspace=0.22)
     figure.suptitle(title, parse_math=False)
     for place, (name, lines) in enumerate(panels.items(), 1):

@@ -1,4 +1,4 @@
-"""The values that `tune` tries when it is given none: some way either side of the model's own."""
+"""The values that `tune` tries by default: a range around each of the model's own values."""
 
 from dataclasses import fields, replace
 from typing import Any
@@ -39,7 +39,7 @@ EASE_SPANS = {"penalty": 30}  # its only setting, and one whose best value varie
 
 
 def default_space(model: Recommender, data: Dataset) -> Space:
-    """The model's attribute `space` if it has one, and otherwise its share of `SPANS`."""
+    """The model's attribute `space` if it has one, and otherwise its settings in `SPANS`."""
     if hasattr(model, "space"):
         return model.space
     settings, space = model.requested.resolved(data), {}

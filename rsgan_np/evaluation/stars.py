@@ -13,11 +13,11 @@ from rsgan_np.interface.recommender import Recommender
 from rsgan_np.tasks.ratings.base import RatingModel
 
 
-def mean_errors(misses: Array) -> dict[str, float]:
-    """The root mean square error and the mean absolute error; {} if there are no misses."""
-    if len(misses) == 0:
+def mean_errors(residuals: Array) -> dict[str, float]:
+    """The root mean square error and the mean absolute error; {} if there are no ratings."""
+    if len(residuals) == 0:
         return {}
-    return {"rmse": float(np.sqrt(np.mean(misses**2))), "mae": float(np.mean(np.abs(misses)))}
+    return {"rmse": float(np.sqrt(np.mean(residuals**2))), "mae": float(np.mean(np.abs(residuals)))}
 
 
 def errors(model: Recommender, data: Dataset, pairs: Sparse) -> dict[str, float]:
@@ -65,16 +65,16 @@ def evaluate_ratings(
             f"the model was trained on {trained:,} of the {len(users):,} ratings in truth, so they "
             "cannot measure it. Leave them out, or train with run_protocol(model, data, split)"
         )
-    misses = model.ratings(users, items) - stars
+    residuals = model.ratings(users, items) - stars
     if among is not None:
         chosen = np.isin(users, np.flatnonzero(among))
-        users, misses = users[chosen], misses[chosen]
+        users, residuals = users[chosen], residuals[chosen]
     if not per_user:
-        return mean_errors(misses)
-    users, misses = users[users >= 0], misses[users >= 0]
+        return mean_errors(residuals)
+    users, residuals = users[users >= 0], residuals[users >= 0]
     rows, place, counts = np.unique(users, return_inverse=True, return_counts=True)
     return {
         "user": [model.data.user_ids[row] for row in rows],
-        "rmse": np.sqrt(np.bincount(place, misses**2) / counts),
-        "mae": np.bincount(place, np.abs(misses)) / counts,
+        "rmse": np.sqrt(np.bincount(place, residuals**2) / counts),
+        "mae": np.bincount(place, np.abs(residuals)) / counts,
     }

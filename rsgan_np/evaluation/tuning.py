@@ -13,9 +13,9 @@ from rsgan_np.arrays import binary_matrix
 from rsgan_np.data.dataset import unknown
 from rsgan_np.data.splits import Split
 from rsgan_np.errors import InputError, whole
-from rsgan_np.evaluation.entrants import Tuning, prepared, tuning_split
-from rsgan_np.evaluation.fairness import TunedOn, require_suitable
-from rsgan_np.evaluation.runs import Run, run_all
+from rsgan_np.evaluation.leakage import TunedOn, require_suitable
+from rsgan_np.evaluation.models import Tuning, prepared, run_all, tuning_split
+from rsgan_np.evaluation.protocol import Result
 from rsgan_np.evaluation.spaces import Space, default_space
 from rsgan_np.evaluation.task import Task
 from rsgan_np.interface.checks import is_one
@@ -55,33 +55,36 @@ def tune(
         raise InputError(f"search must be 'random' or 'grid', not {search!r}")
     budget, seed = whole(budget, "budget", 1, 100_000), whole(seed, "seed", 0)
     tuned_on = TunedOn(split, split.training_data(data, refit=True))
-    split, training = untested(split), split.training_data(data)
+    split, training = without_test(split), split.training_data(data)
 
-    tries: list[tuple[str, Changes]] = []
+    planned: list[tuple[str, Changes]] = []
     for label, given in spaces_by_label(space, list(named)).items():
         model = named[label]
         if given is None:  # start from the model as it is, so that tuning cannot make it worse
             own = model.requested.resolved(training)
             values = checked_space(default_space(model, training), label, model)
-            if not values and not type(model).__module__.startswith("rsgan_np."):
+            if not values and any(option.name != "seed" for option in fields(own)):
                 warnings.warn(f"{label} is tried only as it is: give it a space", stacklevel=2)
             first = [{name: getattr(own, name) for name in values}]
         else:
             values, first = checked_space(given, label, model), []
-        chosen = grid(values, budget) if search == "grid" else draws(values, budget, seed, first)
-        tries += [(label, changes) for changes in chosen]
+        if search == "grid":
+            chosen = grid(values, budget)
+        else:
+            chosen = random_points(values, budget, seed, first)
+        planned += [(label, changes) for changes in chosen]
 
-    jobs = [(named[label].fresh(**changes), split) for label, changes in tries]
+    jobs = [(named[label].fresh(**changes), split) for label, changes in planned]
     outcomes = dict(run_all(jobs, task, data, False, workers))
     results = {}
     for label, model in named.items():
-        trials = [(c, outcomes[index]) for index, (name, c) in enumerate(tries) if name == label]
+        trials = [(c, outcomes[index]) for index, (name, c) in enumerate(planned) if name == label]
         results[label] = best_of(label, model, trials, task, tuned_on)
     return results.popitem()[1] if is_one(models) else results
 
 
-def untested(split: Split) -> Split:
-    """The split with its test pairs hidden like any others, so that nothing can measure them."""
+def without_test(split: Split) -> Split:
+    """The split with its test pairs moved to `other`, where no model sees or is tested on them."""
     hidden = split.test if split.other is None else split.test + split.other
     return replace(split, test=binary_matrix([], [], split.test.shape), other=hidden)
 
@@ -98,7 +101,7 @@ def spaces_by_label(space: Mapping[str, Any] | None, labels: list[str]) -> dict[
 
 
 def checked_space(space: Mapping[str, Any], label: str, model: Recommender) -> Space:
-    """Each setting's values as a list with no repeats, once all are known to be allowed."""
+    """Check that the model allows every value, and return each setting's values without repeats."""
     checked, names = {}, [option.name for option in fields(model.requested)]
     for name, values in space.items():
         if name not in names:
@@ -123,7 +126,7 @@ def grid(space: Space, budget: int) -> list[Changes]:
     return [dict(zip(space, values, strict=True)) for values in product(*space.values())]
 
 
-def draws(space: Space, budget: int, seed: int, first: list[Changes]) -> list[Changes]:
+def random_points(space: Space, budget: int, seed: int, first: list[Changes]) -> list[Changes]:
     """`first`, and then distinct points of the grid in a random order, up to `budget` in all."""
     rng, drawn = np.random.default_rng(seed), set[tuple[Any, ...]]()
     chosen, size = list(first), math.prod(map(len, space.values()))
@@ -138,9 +141,9 @@ def draws(space: Space, budget: int, seed: int, first: list[Changes]) -> list[Ch
 def best_of(
     label: str, model: Recommender, trials: list[tuple[Changes, Any]], task: Task, tuned_on: TunedOn
 ) -> Tuning:
-    """A trial that fails, as one with too high a rate may, is listed last. Ties go to the first."""
+    """Rank one model's trials. Ties go to the earlier trial, and failed trials are listed last."""
     metric, sign = task.metrics[0], 1 if task.lower_is_better else -1
-    scored = [(c, run.values[metric]) for c, run in trials if isinstance(run, Run)]
+    scored = [(c, run.validation[metric]) for c, run in trials if isinstance(run, Result)]
     scored = sorted((t for t in scored if math.isfinite(t[1])), key=lambda t: sign * t[1])
     errors = [(c, error) for c, error in trials if isinstance(error, BaseException)]
     if not scored:

@@ -1,10 +1,11 @@
 """Who the generated friends are: the paper's Section IV-C and Figure 4."""
 
+from typing import Any
+
 import numpy as np
 
 from rsgan_np.arrays import Sparse, batches, binary_matrix, pairs_of
 from rsgan_np.data.toy import toy_tastes
-from rsgan_np.experiments.results import Record
 from rsgan_np.model.rsgan import RSGAN
 
 TOP_FRIENDS = 20
@@ -15,14 +16,14 @@ def users_by_followers(friends: Sparse) -> list[int]:
     return np.bincount(np.bincount(friends.indices, minlength=friends.shape[0])).tolist()
 
 
-def friends_of(model: RSGAN) -> Record:
-    """Each user's 20 likeliest friends, against the seeds, the links and, on toy, the truth."""
+def friends_of(model: RSGAN) -> dict[str, Any]:
+    """Compare each user's likeliest friends with the seeds, the links and, on toy, the tastes."""
     G, links, m = model.generator, model.data.links, model.data.m
     blocks = batches(np.arange(m, dtype=np.int32), 256)
     top = np.vstack([G.likeliest(block, TOP_FRIENDS)[0] for block in blocks])
     friends = binary_matrix(np.nonzero(top >= 0)[0], top[top >= 0], (m, m))
     seeded, explicit = (friends.multiply(other).count_nonzero() for other in (G.S, links))
-    record: Record = {
+    record: dict[str, Any] = {
         "seeds_kept": seeded / max(G.S.nnz, 1),
         "explicit_kept": explicit / max(links.nnz, 1),
         "not_seeds": 1 - seeded / max(friends.nnz, 1),

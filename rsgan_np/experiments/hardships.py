@@ -40,7 +40,7 @@ def rewire(u: Array, v: Array, m: int, share: float, rng: np.random.Generator) -
 
 
 def with_random_links(links: Sparse, share: float, rng: np.random.Generator) -> Sparse:
-    """A mutual friendship is replaced as a whole: one of the two gets a random mutual friend."""
+    """Point `share` of the links at random users. A mutual link is replaced by a mutual one."""
     m, mutual = links.shape[0], binary(links.multiply(links.T))
     stays, goes = rng.permuted(np.stack(pairs_of(binary(triu(mutual)))), axis=0)
     both_ways = rewire(stays, goes, m, share, rng)
@@ -57,17 +57,17 @@ def with_added_links(links: Sparse, rng: np.random.Generator) -> Sparse:
 
 
 @dataclass(frozen=True)
-class MisledSettings(RSGANSettings):
+class RandomSeedsSettings(RSGANSettings):
     random_seeds: float = setting(0.0, "share of the seeds replaced by random users", SHARE)
 
 
-class MisledRSGAN(RSGAN):
+class RandomSeedsRSGAN(RSGAN):
     """RSGAN with a share of its seeded friends replaced by random users."""
 
-    Settings = MisledSettings
-    settings: MisledSettings
+    Settings = RandomSeedsSettings
+    settings: RandomSeedsSettings
 
     def find_seeds(self, data: Dataset, rng: np.random.Generator) -> Sparse:
         u, v = pairs_of(super().find_seeds(data, rng))
-        # A stream of its own leaves pretraining's random numbers as they are with clean seeds.
+        # A separate generator keeps pretraining's random numbers the same as with clean seeds.
         return rewire(u, v, data.m, self.settings.random_seeds, rng.spawn(1)[0])

@@ -1,14 +1,14 @@
-"""The frame of the Markdown report, and the same numbers as JSON."""
+"""The Markdown report around the studies' sections, and the same numbers as JSON."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
 
 from rsgan_np import backend
-from rsgan_np.evaluation.tables import markdown_table, markdown_text
 from rsgan_np.experiments import paper
 from rsgan_np.experiments.experiment import Experiment
 from rsgan_np.experiments.results import Job, Results
 from rsgan_np.output import files
+from rsgan_np.output.formats import markdown_table, markdown_text
 
 LEGEND = (
     "A cell is the mean over the row's folds ± their standard deviation. A figure in round "
@@ -47,7 +47,7 @@ def opening(experiment: Experiment) -> Iterator[str]:
 def write_report(
     experiment: Experiment, results: Results, sections: Iterable[Section], errors: dict[Job, str]
 ) -> None:
-    """report.md, its figures and results.json."""
+    """Write report.md, its figures and results.json."""
     experiment.out.mkdir(parents=True, exist_ok=True)
     text = list(opening(experiment))
     for section in sections:
@@ -56,10 +56,8 @@ def write_report(
         failed = (f"- `{job}`: {markdown_text(error)}" for job, error in errors.items())
         text += ["## Jobs that failed", "\n".join(failed)]
     jobs = [
-        job._asdict()
-        | {"file": f"jobs/{experiment.path(job).name}"}
-        | {key: value for key, value in record.items() if key not in ("users", "by_user")}
-        for job, record in results.items()
+        job._asdict() | {"file": f"jobs/{experiment.path(job).name}"} | result.summary()
+        for job, result in results.items()
     ]
     numbers = {
         "dataset": experiment.data.name,

@@ -9,10 +9,10 @@ import numpy as np
 
 from rsgan_np.evaluation.comparison import Comparison
 from rsgan_np.evaluation.intervals import Interval
-from rsgan_np.evaluation.runs import Run
+from rsgan_np.evaluation.protocol import Result
+from rsgan_np.output import files
 
-Record = dict[str, Any]  # one job's result, as JSON
-Folds = dict[int, Record]  # one row of a table
+Folds = dict[int, Result]  # one row of a table
 
 
 class Job(NamedTuple):
@@ -26,27 +26,42 @@ class Job(NamedTuple):
         return f"{self.trial}_{self.model}_fold{self.fold}"
 
 
-class Results(dict[Job, Record]):
+class Results(dict[Job, Result]):
     def row(self, trial: str, model: str) -> Folds:
         return {job.fold: self[job] for job in sorted(self) if job[:2] == (trial, model)}
 
     def rows(self, trial: str, models: Iterable[str]) -> dict[str, Folds]:
-        """Those of the models that have a result."""
+        """The row of each of these models that has a result."""
         return {model: folds for model in models if (folds := self.row(trial, model))}
+
+
+def write_result(result: Result, path: Path) -> None:
+    by_user = {name: each.round(6).tolist() for name, each in result.by_user.items()}
+    record = result.summary() | {"users": result.users.tolist(), "by_user": by_user}
+    with files.atomic(path) as draft:
+        draft.write_text(json.dumps(record))
+
+
+def read_result(path: Path) -> Result:
+    record = json.loads(path.read_bytes())
+    by_user = {name: np.array(each) for name, each in record.pop("by_user").items()}
+    epoch, history, validation, test = map(record.pop, ["epoch", "history", "validation", "test"])
+    seconds, users = record.pop("seconds", record["cpu_seconds"]), np.array(record.pop("users"))
+    return Result(None, epoch, history, validation, test, seconds, users, by_user, record)
 
 
 def read_results(out: Path) -> Results:
     """The results of the last report that was written to `out`."""
     jobs = json.loads((out / "results.json").read_bytes())["jobs"]
     return Results(
-        (Job(job["trial"], job["model"], job["fold"]), json.loads((out / job["file"]).read_bytes()))
+        (Job(job["trial"], job["model"], job["fold"]), read_result(out / job["file"]))
         for job in jobs
     )
 
 
 def values(folds: Folds, *path: str) -> list[Any]:
-    """record[path[0]][path[1]]..., from each fold that has it."""
-    found: list[Any] = list(folds.values())
+    """One value of each fold that has it. The path "test", "mae" gives summary()["test"]["mae"]."""
+    found: list[Any] = [result.summary() for result in folds.values()]
     for key in path:
         found = [part[key] for part in found if key in part]
     return found
@@ -63,23 +78,18 @@ def shared(*rows: Folds) -> list[Folds]:
 
 
 def paired(row: Folds, base: Folds, metric: str, over: str | None = None) -> Interval:
-    """`row` less `base` on the same folds, with the interval that `compare` gives."""
-    runs = {}
-    for label, folds in ("row", row), ("base", base):
-        made = [as_run(record) for record in folds.values()]
-        runs[label] = [made] if any(values(folds, "repeat")) else [[run] for run in made]
+    """`row` minus `base` on the same folds, with the interval that `compare` gives."""
+    one_split = any(values(row, "repeat"))  # then the folds are really seeds
+    runs = {
+        label: [list(folds.values())] if one_split else [[result] for result in folds.values()]
+        for label, folds in (("row", row), ("base", base))
+    }
     comparison = Comparison(runs, "base", False, float(np.mean(values(row, "test_over_train"))))
     return comparison.difference("row", "base", metric, over)
 
 
-def as_run(record: Record) -> Run:
-    by_user = {name: np.array(each) for name, each in record["by_user"].items()}
-    users = np.array(record["users"])
-    return Run(record["test"], users, by_user, record["epoch"], record["cpu_seconds"])
-
-
-def share_of_way(start: Folds, end: Folds, row: Folds, metric: str = "ndcg@10") -> float | None:
-    """How far `row` lies from `start` up to `end`: 0 to 1. None unless `end` is the higher."""
+def share_of_gap(start: Folds, end: Folds, row: Folds, metric: str = "ndcg@10") -> float | None:
+    """The share of the gap from `start` up to `end` that `row` closes, or None if there is none."""
     rows = shared(start, end, row)
     if not rows[0]:
         return None

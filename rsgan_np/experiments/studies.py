@@ -4,27 +4,15 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.evaluation.plots import learning_curve
-from rsgan_np.evaluation.ratings import Ratings
-from rsgan_np.evaluation.tables import markdown_table
+from rsgan_np.evaluation.task import Ratings
 from rsgan_np.experiments import figures, paper
 from rsgan_np.experiments.experiment import Experiment
 from rsgan_np.experiments.friends import TOP_FRIENDS, users_by_followers
 from rsgan_np.experiments.hardships import NEW_ITEMS
 from rsgan_np.experiments.report import Section
-from rsgan_np.experiments.results import (
-    Folds,
-    Job,
-    Results,
-    mean,
-    paired,
-    share_of_way,
-    shared,
-    values,
-)
+from rsgan_np.experiments.results import Folds, Job, Results, mean, share_of_gap, shared, values
 from rsgan_np.experiments.tables import (
     AT_10,
     AT_20,
@@ -32,22 +20,24 @@ from rsgan_np.experiments.tables import (
     PAIRED,
     accuracy,
     cell,
+    cpu_seconds,
+    difference,
     differences,
     friends_table,
     group_table,
     heading,
     percent,
-    signed,
     spread,
 )
 from rsgan_np.experiments.trials import COLD, PERCENTS
+from rsgan_np.output.formats import markdown_table
 
 RANKING = (
     *("popular", "random-friends", "bpr", "bpr-hard", "ease", "sbpr", "tbpr", "neumf", "ifbpr"),
     *("irgan", "cfgan", "rsgan-paper", "rsgan"),
 )
 NEW_USERS = (*RANKING[:-1], "seeded-friends", "seed-counts", "rsgan-no-friends", "rsgan")
-# Each is the whole model with one thing changed: the same negatives and random numbers remain.
+# Each is the whole model with one thing changed, and the same negatives and random numbers.
 ABLATION = {
     "rsgan-no-friends": "No friends",
     "rsgan-link-vote": "The vote of the links alone",
@@ -64,7 +54,7 @@ UNRELIABLE = {
     "links": ("explicit-friends", "rsgan-link-vote", "rsgan-frozen", "rsgan"),
     "seeds": ("rsgan-frozen", "rsgan"),
 }
-FRIENDLESS = ("rsgan-no-friends", "bpr-hard")  # with the settings of the whole, and with its own
+FRIENDLESS = ("rsgan-no-friends", "bpr-hard")  # BPR with RSGAN's settings, and with its own
 VOTERS = ("rsgan-link-vote", "rsgan")
 LINKS = ("adamic-adar", "cdae", "deepwalk", "line", "rsgan-game", "rsgan-links")
 RATINGS = tuple(Ratings().names)
@@ -83,7 +73,7 @@ def ranking(results: Results, experiment: Experiment) -> Iterator[str]:
     for model, folds in generators.items():
         fold, path = min(folds), experiment.out / f"learning_{model}.png"
         title = f"{model} on {name}, fold {fold}"
-        learning_curve(folds[fold]["history"], folds[fold]["epoch"], title, path)
+        learning_curve(folds[fold].history, folds[fold].epoch, title, path)
         yield f"![The learning curve of {model}]({path.name})"
     yield f"## Figure 3: users with fewer than {COLD} training pairs"
     yield from group(rows, "cold", f"Users with fewer than {COLD} training pairs", experiment)
@@ -123,7 +113,7 @@ def new_users(results: Results, experiment: Experiment) -> Iterator[str]:
 
 
 def ablation_table(results: Results, models: Iterable[str], metric: str) -> str:
-    """Each difference is the whole model less the row."""
+    """Each difference is the whole model minus the row."""
     whole = results.row("items", "rsgan")
     lines = [
         [ABLATION.get(model, model), len(folds), cell(folds, metric)]
@@ -164,14 +154,13 @@ def unreliable(what: str, results: Results, experiment: Experiment) -> Iterator[
     for x, trial in trials.items():
         frozen, whole = (results.row(trial, model) for model in ("rsgan-frozen", "rsgan"))
         if frozen and whole:
-            won = percent(share_of_way(frozen, clean, whole))
+            won = percent(share_of_gap(frozen, clean, whole))
             mates = [spread(values(f, "friends", "taste_mates"), 100, 1) for f in (frozen, whole)]
             lines.append([f"{x}% random", *differences(whole, frozen), won, " and ".join(mates)])
     if lines:
         header = ["The whole less frozen", *PAIRED, "Loss won back"]
-        header += ["Friends of the same taste %: frozen and whole"] * (
-            experiment.data.name == "toy"
-        )
+        if experiment.data.name == "toy":
+            header.append("Friends of the same taste %: frozen and whole")
         yield markdown_table(header, [line[: len(header)] for line in lines])
         yield (
             "The loss is the frozen model's, from its own 0% point. Where it is small, the share "
@@ -187,7 +176,7 @@ def added_links_table(results: Results, metric: str) -> str:
     ]
     for model in results.rows("added-links", VOTERS):
         clean, noisy = shared(results.row("items", model), results.row("added-links", model))
-        kept = [percent(share_of_way(base, clean, noisy, metric)) for base in bases.values()]
+        kept = [percent(share_of_gap(base, clean, noisy, metric)) for base in bases.values()]
         lines.append([ABLATION[model], len(noisy), cell(clean, metric), cell(noisy, metric), *kept])
     header = [heading(metric), "Folds", "Real links", "With random ones"]
     header += [f"Kept of the gain over {ABLATION.get(model, model).lower()}" for model in bases]
@@ -207,16 +196,14 @@ def links(results: Results, experiment: Experiment) -> Iterator[str]:
 
 
 def ratings_table(results: Results) -> str:
-    """Each difference is the row less `factors`, so a gain from friends is below zero."""
+    """Each difference is the row minus `factors`, so a gain from friends is below zero."""
     rows, lines = results.rows("ratings", RATINGS), []
     for model, folds in rows.items():
-        row, base = shared(folds, rows.get("factors", {}))
-        gain = NOTHING if model == "factors" or not row else signed(paired(row, base, "rmse"))
-        seconds = f"{np.mean(values(folds, 'cpu_seconds')):.1f}"
-        lines.append([model, len(folds), cell(folds, "rmse"), cell(folds, "mae"), gain, seconds])
-    return markdown_table(
-        ["Model", "Folds", "RMSE", "MAE", "RMSE less that of factors", "CPU s"], lines
-    )
+        gain = difference({} if model == "factors" else folds, rows.get("factors", {}), "rmse")
+        errors = cell(folds, "rmse"), cell(folds, "mae")
+        lines.append([model, len(folds), *errors, gain, cpu_seconds(folds)])
+    header = ["Model", "Folds", "RMSE", "MAE", "RMSE less that of factors", "CPU s"]
+    return markdown_table(header, lines)
 
 
 def ratings(results: Results, experiment: Experiment) -> Iterator[str]:
@@ -231,7 +218,7 @@ def jobs(trials: Iterable[str], models: Collection[str]) -> list[Job]:
 
 @dataclass(frozen=True)
 class Study:
-    jobs: list[Job]  # on fold 0; one that two studies list is run once
+    jobs: list[Job]  # those of fold 0; a job that two studies list is run once
     section: Section
     needs: str = "likes"  # a matrix of the Dataset that may not be empty
 
@@ -240,7 +227,7 @@ class Study:
         return matrix is not None and matrix.nnz > 0
 
     def has_results(self, results: Results) -> bool:
-        """Where it has trials of its own, the plain one may be there for another study's sake."""
+        """Whether any job is done. Plain trials count only if the study has no other kind."""
         own = [job for job in self.jobs if job.trial != "items"] or self.jobs
         return any(results.row(job.trial, job.model) for job in own)
 
@@ -269,7 +256,7 @@ MODELS = tuple(dict.fromkeys(job.model for study in STUDIES.values() for job in 
 
 
 def plan(studies: Iterable[str], models: Collection[str], folds: int) -> list[Job]:
-    """Fold by fold, so that an interrupted run leaves whole tables."""
+    """The jobs to run, ordered by fold, so that an interrupted run leaves complete tables."""
     rows = dict.fromkeys(job for name in studies for job in STUDIES[name].jobs)
     chosen = [
         job for job in rows if {job.model, job.model.replace("rsgan-links", "rsgan")} & {*models}

@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from rsgan_np.evaluation.intervals import Interval
-from rsgan_np.evaluation.tables import markdown_table
 from rsgan_np.experiments import paper
 from rsgan_np.experiments.results import Folds, paired, shared, values
+from rsgan_np.output.formats import markdown_table
 
 AT_10 = ("precision@10", "recall@10", "ndcg@10")
 AT_20 = ("precision@20", "recall@20", "ndcg@20")
 PERCENTAGES = {"precision": "P", "recall": "R"}  # as the paper prints them
 NOTHING = "–"
+PAIRED = ["Difference, paired over folds", "Paired over users"]
 
 
 def heading(metric: str) -> str:
@@ -31,6 +31,10 @@ def spread(numbers: Sequence[float], scale: float = 1, digits: int = 4) -> str:
 def cell(folds: Folds, metric: str, group: str | None = None) -> str:
     """A test metric over the folds, for all users or for one group of them."""
     numbers = values(folds, "groups", group, metric) if group else values(folds, "test", metric)
+    return metric_cell(numbers, metric)
+
+
+def metric_cell(numbers: Sequence[float], metric: str) -> str:
     return spread(numbers, 100, 2) if metric.partition("@")[0] in PERCENTAGES else spread(numbers)
 
 
@@ -38,22 +42,24 @@ def percent(share: float | None) -> str:
     return NOTHING if share is None else f"{share:.0%}"
 
 
-def signed(interval: Interval) -> str:
-    mean, half = interval
+def cpu_seconds(folds: Folds) -> str:
+    return f"{np.mean(values(folds, 'cpu_seconds')):.1f}"
+
+
+def difference(row: Folds, base: Folds, metric: str, over: str | None = None) -> str:
+    """`row` minus `base` on the folds that both have, with its interval if there is one."""
+    row, base = shared(row, base)
+    if not row:
+        return NOTHING
+    mean, half = paired(row, base, metric, over)
     return f"{mean:+.4f}" + ("" if half is None else f" [{mean - half:+.4f}, {mean + half:+.4f}]")
 
 
-PAIRED = ["Difference, paired over folds", "Paired over users"]
-
-
 def differences(row: Folds, base: Folds, metric: str = "ndcg@10") -> list[str]:
-    """The cells under `PAIRED`, for `row` less `base` on the folds that both have."""
-    row, base = shared(row, base)
-    if not row:
-        return [NOTHING, NOTHING]
+    """The two cells under `PAIRED`."""
     folds = "seeds" if any(values(row, "repeat")) else "folds"
-    over_folds = signed(paired(row, base, metric, folds)) if len(row) > 1 else NOTHING
-    return [over_folds, signed(paired(row, base, metric, "users"))]
+    over_folds = difference(row, base, metric, folds) if len(row.keys() & base) > 1 else NOTHING
+    return [over_folds, difference(row, base, metric, "users")]
 
 
 def accuracy(
@@ -65,7 +71,7 @@ def accuracy(
         cells = [cell(folds, metric) for metric in metrics]
         for place, figure in enumerate(published.get(model, ())):
             cells[place] += f" ({figure})"
-        lines.append([model, len(folds), *cells, f"{np.mean(values(folds, 'cpu_seconds')):.1f}"])
+        lines.append([model, len(folds), *cells, cpu_seconds(folds)])
     return markdown_table(["Model", "Folds", *map(heading, metrics), "CPU s"], lines)
 
 

@@ -1,19 +1,21 @@
-"""What a model is given and is measured on: one fold, as it is or made harder."""
+"""A trial is what a model is trained and tested on: one fold, as it is or made harder."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from rsgan_np.arrays import Array, keep_entries, row_sizes
+from rsgan_np.arrays import Array, row_sizes
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.data.splits import Split, split
-from rsgan_np.evaluation.links import Links
-from rsgan_np.evaluation.ratings import Ratings
-from rsgan_np.evaluation.task import Task
+from rsgan_np.data.splits import Split
+from rsgan_np.evaluation.protocol import Result
+from rsgan_np.evaluation.task import Links, Ratings, Task
 from rsgan_np.experiments import hardships
+from rsgan_np.experiments.friends import friends_of
 from rsgan_np.interface.recommender import Recommender
+from rsgan_np.model.rsgan import RSGAN
 
 FOLDS = 5
 COLD = 10  # Figure 3's users have fewer training pairs than this
@@ -26,14 +28,6 @@ class Items(Task):
     metrics = ("ndcg@10", "precision@10", "recall@10", "ndcg@20", "precision@20", "recall@20")
 
 
-class RowFolds(Items):
-    """Folds as QRec makes them from a sorted file: a pair's fold is its row number modulo 5."""
-
-    def split(self, data: Dataset, fold: int, seed: int) -> Split:
-        test = keep_entries(data.likes, np.arange(data.likes.nnz) % FOLDS == fold)
-        return split(data, test=test, seed=seed)
-
-
 @dataclass
 class RandomSeeds(Items):
     """Each kind of RSGAN, with this share of its seeds replaced by random users."""
@@ -41,9 +35,8 @@ class RandomSeeds(Items):
     share: float
 
     def build(self, name: str, data: Dataset) -> Recommender:
-        own = super().build(name, data).requested
-        settings = {option.name: getattr(own, option.name) for option in fields(own)}
-        return hardships.MisledRSGAN(**settings, random_seeds=self.share)
+        settings = vars(super().build(name, data).requested)
+        return hardships.RandomSeedsRSGAN(**settings, random_seeds=self.share)
 
 
 class TableIII(Links):
@@ -53,16 +46,37 @@ class TableIII(Links):
         return super().build(name.removesuffix("-links"), data)
 
 
+def friends(result: Result) -> dict[str, Any] | None:
+    is_rsgan = isinstance(result.model, RSGAN) and result.model.TASK == "items"
+    return friends_of(result.model) if is_rsgan else None
+
+
+def group_means(groups: dict[str, Array], result: Result) -> dict[str, Any]:
+    """Each group's number of test users, and their mean metrics. A group is a boolean (m,)."""
+    return {
+        group: {"users": int(among.sum())}
+        | {name: each[among].mean() for name, each in result.by_user.items()}
+        for group, members in groups.items()
+        if (among := members[result.users]).any()
+    }
+
+
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """Every model gets the same one."""
+    """One fold of one trial. Every model gets the same data and split."""
 
     task: Task
     data: Dataset
     fold: int
     seed: int
     split: Split
-    groups: dict[str, Array] = field(default_factory=dict)  # users (m,) also averaged apart
+    # What else to record of each run: a name, and a function that returns JSON data, or None.
+    records: dict[str, Callable[[Result], Any]] = field(
+        default_factory=lambda: {"friends": friends}
+    )
+
+    def recording(self, **records: Callable[[Result], Any]) -> "Trial":
+        return replace(self, records=self.records | records)
 
     def rng(self) -> np.random.Generator:
         return np.random.default_rng([self.seed, self.fold, 1])
@@ -70,12 +84,13 @@ class Trial:
 
 def items(trial: Trial) -> Trial:
     cold = row_sizes(trial.split.train + trial.split.validation) < COLD
-    return replace(trial, groups={"cold": cold})
+    return trial.recording(groups=partial(group_means, {"cold": cold}))
 
 
 def new_users(trial: Trial) -> Trial:
     cut, new = hardships.with_new_users(trial.split, trial.rng())
-    return replace(trial, split=cut, groups={"new": new, "others": ~new})
+    groups = {"new": new, "others": ~new}
+    return replace(trial, split=cut).recording(groups=partial(group_means, groups))
 
 
 def random_links(share: float, trial: Trial) -> Trial:
@@ -98,7 +113,7 @@ def other_task(task: Task, trial: Trial) -> Trial:
     return replace(trial, task=task, split=task.split(data, fold, trial.seed))
 
 
-# Each one takes the plain trial of a fold, and changes it.
+# Each function takes the plain trial of a fold, and returns a changed copy.
 TRIALS: dict[str, Callable[[Trial], Trial]] = {
     "items": items,
     "new-users": new_users,

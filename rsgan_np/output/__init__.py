@@ -1,1 +1,1 @@
-"""Writing results: rows as a table, CSV or JSON, and files that appear whole or not at all."""
+"""Writing results: tables in several formats, and files that appear whole or not at all."""

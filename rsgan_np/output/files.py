@@ -1,7 +1,7 @@
-"""Writing files whole or not at all. Each is drafted in a hidden folder, and then renamed.
+"""Atomic writes: a file is written as a draft in a hidden folder, and then renamed into place.
 
-Only its owner can enter that folder, and a draft takes the permissions of the file that it replaces
-before it leaves. So the new content is never more readable than the old.
+Only its owner can enter that folder, and before it is renamed a draft gets the permissions of the
+file that it replaces. So the new content is never readable by more people than the old.
 """
 
 import os
@@ -35,7 +35,10 @@ def atomic(path: str | Path) -> Iterator[Path]:
 def drafts(out: Path, names: Collection[str]) -> Iterator[Path]:
     """Where to write the files `names`. They move to `out` if the block ends without an error."""
     out.mkdir(parents=True, exist_ok=True)
-    with sweeping(out, names), tempfile.TemporaryDirectory(prefix=PREFIX, dir=out) as folder:
+    with (
+        stale_drafts_removed(out, names),
+        tempfile.TemporaryDirectory(prefix=PREFIX, dir=out) as folder,
+    ):
         yield Path(folder)
         written = sorted(Path(folder).iterdir())
         for draft in written:
@@ -68,12 +71,12 @@ def copy_permissions(old: Path, draft: Path) -> None:
 
 
 @contextmanager
-def sweeping(out: Path, names: Collection[str]) -> Iterator[None]:
-    """Remove the drafts that killed processes left in `out`, and protect ours from the same.
+def stale_drafts_removed(out: Path, names: Collection[str]) -> Iterator[None]:
+    """Remove the drafts that killed processes left in `out`, and keep others from removing ours.
 
-    Every writer holds a shared lock on `out`, so whoever can lock it alone sees only dead drafts.
+    Every writer holds a shared lock on `out`. So if an exclusive lock is free, no draft is in use.
     """
-    if sys.platform == "win32":  # it has no such lock, so age has to tell
+    if sys.platform == "win32":  # Windows has no such lock, so remove drafts over an hour old
         remove_drafts(out, names, before=time.time() - 3600)
         yield
         return

@@ -1,6 +1,7 @@
-"""Rows as a table, as CSV or as JSON. A user's text never acts on a terminal or a spreadsheet."""
+"""Tables for a terminal, CSV, JSON, Markdown and LaTeX, in which a user's text stays plain text."""
 
 import csv
+import io
 import json
 import re
 from collections.abc import Iterable, Sequence
@@ -15,10 +16,19 @@ UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff
 FORMULA = re.compile(r"(?![-+][0-9]*\.?[0-9]*$)\s*[-+=@＝＋－＠]")  # but -5 is only a number
 LISTED: dict[type, int] = {list: 4, dict: 3}  # a table shows this many entries
 WIDEST = 48  # a longer cell is printed whole, but does not widen its column
+NUMBERS = re.compile(r"[-+±\[\], 0-9.]*[0-9]\]?")  # a figure, a spread or an interval
+# What Markdown would read as markup, HTML or mathematics. An underscore inside a word is harmless.
+MARKDOWN = re.compile(r"[\\`*|<&~$]|\](?=[(\[])|(?<![^\W_])_|_(?![^\W_])")
+LATEX = str.maketrans(
+    {c: "\\" + c for c in "#$%&_{}"}
+    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+    | {"[": "{[}", "*": "{*}"}  # after the \\ that ends a row, these would be its options
+)
 
 
 def visible(text: str) -> str:
-    """`text` with each control character spelt out, as in \\x1b."""
+    """`text` with each control character written out, as in \\x1b."""
     return text if text.isprintable() else UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
@@ -53,7 +63,7 @@ def write_table(columns: Sequence[str], rows: Iterable[Row], out: TextIO) -> Non
 
 def csv_cell(value: Any) -> Any:
     """A leading apostrophe makes a spreadsheet show a formula instead of running it."""
-    if isinstance(value, int | float):
+    if value is None or isinstance(value, int | float):
         return value
     if isinstance(value, dict):
         value = [f"{name}: {number:.6g}" for name, number in value.items()]
@@ -75,3 +85,36 @@ def write_json(columns: Sequence[str], rows: Iterable[Row], out: TextIO) -> None
 
 
 WRITERS = {"table": write_table, "csv": write_csv, "json": write_json}
+
+
+def markdown_text(text: str) -> str:
+    return MARKDOWN.sub(r"\\\g<0>", visible(text))
+
+
+def latex_text(text: str) -> str:
+    if NUMBERS.fullmatch(text):
+        return "$" + text.replace("±", r"\pm") + "$"
+    return visible(text).translate(LATEX)
+
+
+def table(columns: Sequence[str], rows: Iterable[Row], style: str = "table") -> str:
+    """What one of `WRITERS` would write, as text without its last newline."""
+    WRITERS[style](columns, rows, out := io.StringIO())
+    return out.getvalue().removesuffix("\n")
+
+
+def markdown_table(columns: Sequence[str], rows: Iterable[Row], left: int = 1) -> str:
+    """The first `left` columns are aligned to the left, and the others to the right."""
+    lines = [[markdown_text(str(cell)) for cell in row] for row in (columns, *rows)]
+    lines.insert(1, ["---"] * left + ["---:"] * (len(columns) - left))
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def latex_table(columns: Sequence[str], rows: Iterable[Row], left: int = 1) -> str:
+    """A `tabular` that needs no package. A rule goes above each row that has a first cell."""
+    lines = [rf"\begin{{tabular}}{{{'l' * left}{'r' * (len(columns) - left)}}}"]
+    for row in columns, *rows:
+        if row[0]:
+            lines.append(r"\hline")
+        lines.append(" & ".join(latex_text(str(cell)) for cell in row) + r" \\")
+    return "\n".join([*lines, r"\hline", r"\end{tabular}"])

@@ -1,6 +1,7 @@
-"""The forms in which `compare` and `tune` take models: names, classes, models and tunings."""
+"""What `compare` and `tune` share: the forms in which they take models, and running them all."""
 
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,15 +9,13 @@ from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.matching import dataset_of
 from rsgan_np.data.splits import Split
 from rsgan_np.errors import InputError
-from rsgan_np.evaluation.fairness import is_split_of
-from rsgan_np.evaluation.links import Links
-from rsgan_np.evaluation.ratings import Ratings
-from rsgan_np.evaluation.tables import text_table
-from rsgan_np.evaluation.task import Task
+from rsgan_np.evaluation.leakage import is_split_of
+from rsgan_np.evaluation.parallel import in_parallel
+from rsgan_np.evaluation.protocol import Result
+from rsgan_np.evaluation.task import TASKS, Task
 from rsgan_np.interface.checks import is_one
 from rsgan_np.interface.recommender import Recommender
-
-TASKS = {"items": Task, "links": Links, "ratings": Ratings}
+from rsgan_np.output.formats import table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,20 +25,20 @@ class Tuning:
     label: str
     model: Recommender  # untrained, with the best settings
     settings: dict[str, Any]  # the best values of those that were searched
-    score: float  # on validation; the best of many tries, and so a little flattering
+    score: float  # on validation; it is the best of many trials, and so a little optimistic
     trials: list[dict[str, Any]]  # best first: the values, the metric, and any error
-    split: Split  # the one that it was tuned on, and so the one to test it on
+    split: Split  # the split that it was tuned on, and so must be tested on
 
     def __repr__(self) -> str:
         rows = [
             ["" if x is None else f"{x:.4g}" if isinstance(x, float) else x for x in row.values()]
             for row in self.trials
         ]
-        return text_table(list(self.trials[0]), rows)
+        return table(list(self.trials[0]), rows)
 
 
 def prepared(models: Any, data: Any, task: Any) -> tuple[dict[str, Recommender], Dataset, Task]:
-    """Label -> model, the data as the task sees it, and the task: by default, the models' own.
+    """Check the arguments. Return the models by label, the task's view of the data, and the task.
 
     `models` is one or a list of names, classes, models and tunings, or a dict of them.
     """
@@ -69,7 +68,7 @@ def prepared(models: Any, data: Any, task: Any) -> tuple[dict[str, Recommender],
 
 
 def task_of(models: list[Any]) -> Task:
-    """The task of the first model that tells. A name such as "rsgan" does not."""
+    """The task of the first model that declares one. A name such as "rsgan" declares none."""
     for model in models:
         model = model.model if isinstance(model, Tuning) else model
         if getattr(model, "TASK", None) in TASKS:
@@ -81,6 +80,23 @@ def tuning_split(models: dict[str, Recommender], data: Dataset) -> Split | None:
     """The split of this data that the first tuned model was tuned on, if there is one."""
     tunings = (tuned for model in models.values() for tuned in model.tuned_on)
     return next((tuned.split for tuned in tunings if is_split_of(tuned.split, data)), None)
+
+
+def run_all(
+    jobs: list[tuple[Recommender, Split]],
+    task: Task,
+    data: Dataset,
+    refit: bool,
+    workers: int | None,
+) -> Generator[tuple[int, Any], None, None]:
+    """Yield each job's index, with its Result or its exception. A terminal shows a progress bar."""
+    from tqdm import tqdm
+
+    def run(model: Recommender, split: Split) -> Result:
+        return task.trimmed(task.run(model, data, split, refit))
+
+    with closing(in_parallel(run, jobs, workers)) as outcomes:
+        yield from tqdm(outcomes, total=len(jobs), unit="run", leave=False, disable=None)
 
 
 def label_of(model: Any) -> str:

@@ -1,4 +1,4 @@
-"""Whether a split can measure a model fairly: it fits the task and the data, and is unseen."""
+"""Checks that a split belongs to the task and the data, and that tuning never saw its test set."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -35,7 +35,7 @@ def is_split_of(split: Split, data: Dataset) -> bool:
 
 
 def require_suitable(split: Split, task: str, data: Dataset) -> None:
-    """An error unless the split is for this task and this data, as the task sees it."""
+    """Raise an error unless the split was made for this task, and from this data."""
     require_task(split, task)
     if not is_split_of(split, data):
         raise wrong_split("was made from other data, or for another task", task)
@@ -49,7 +49,7 @@ def require_suitable(split: Split, task: str, data: Dataset) -> None:
     if task == "links":
         parts = undirected(split.train) + undirected(split.validation) + undirected(split.test)
         if parts.max() > 1:
-            raise wrong_split("parts the two directions of a friendship", task)
+            raise wrong_split("separates the two directions of a friendship", task)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ class TunedOn:
 
 
 def require_unseen(test: Sparse, model: Recommender, data: Dataset) -> None:
-    """An error if the model's settings were chosen with any of these test pairs of the data."""
+    """Raise an error if any of these test pairs helped to choose the model's settings."""
     for tuned in model.tuned_on:
         if (seen := tuned.count_in(test, data)) and tuned.is_from(data):
             raise InputError(
