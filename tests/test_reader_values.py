@@ -202,7 +202,7 @@ def test_numpy_and_the_csv_module_read_the_same_cells(seed):
         separator, usual = rng.choice(",\t "), rng.sample(cells, 3)
         lines = (separator.join([rng.choice("uv"), *rng.choices(usual, k=2)]) for _ in range(3))
         whole = "\n".join(lines) + "\n"
-        if (grid := text._regular(whole, separator)) is not None:
+        if (grid := text._rectangular_cells(whole, separator)) is not None:
             quick = [[as_text(cell).strip() for cell in row] for row in grid]
             rows = text._rows("file", whole, separator)
             assert quick == [[cell.strip() for cell in row] for _, row in rows], whole

@@ -15,7 +15,7 @@ from rsgan_np.baselines.chains import (
     without,
 )
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.data.sets import Sets
+from rsgan_np.data.row_sets import Sets
 from rsgan_np.interface.recommender import FactorModel, Progress
 from rsgan_np.interface.settings import SWITCH, changed, setting
 from rsgan_np.layers.optimisers import falling_rate

@@ -1,4 +1,4 @@
-"""What `fit` and its like do with the data that they are handed."""
+"""Convert the Python objects that are passed to `fit` and similar functions into a `Dataset`."""
 
 from inspect import signature
 from os import PathLike
@@ -10,7 +10,7 @@ from rsgan_np.errors import InputError
 
 
 def as_dataset(likes: Any, links: Any = None, **options: Any) -> Dataset:
-    """Make a `Dataset` of DataFrames, SciPy matrices or rows of ids. One passes through.
+    """Make a `Dataset` of DataFrames, SciPy matrices or rows of ids. A Dataset is left as it is.
 
     `likes` is users x items, or holds (user, item[, value][, time]) rows. `links` is
     users x users, or holds (user, user) rows. A matrix's ids are its indices, as text.

@@ -1,4 +1,4 @@
-"""The named data sets. Archives are read where they lie, never unpacked."""
+"""The named data sets. Each is read straight from its archive, and nothing is unpacked to disk."""
 
 import tarfile
 from dataclasses import replace
@@ -110,7 +110,7 @@ def _douban(paths: list[Path], min_rating: float | None) -> Dataset:
 
 
 def _epinions(paths: list[Path], min_rating: float | None) -> Dataset:
-    """A stand-in: the paper's subset is not published."""
+    """Make a subset of about the paper's size, since the paper's own subset is not published."""
     ratings, links = map(_read_tar, paths)
     core = ratings[np.bincount(ratings[:, 1])[ratings[:, 1]] >= 3]  # items with 3 or more ratings
     core = core[np.bincount(core[:, 0])[core[:, 0]] >= 7]  # then users with 7 or more

@@ -10,7 +10,7 @@ from rsgan_np.errors import InputError, arg, did_you_mean
 
 
 def plain(text: str) -> str:
-    """One spelling for what no one could tell apart on screen."""
+    """Normalise accents and no-break spaces, so that texts that look the same are equal."""
     return normalize("NFC", text).replace("\xa0", " ")
 
 
@@ -69,13 +69,13 @@ class Dataset:
         return items
 
     def need_times(self) -> Sparse:
-        """`times`, or an error that says why there are none."""
+        """Return `times`, or raise an error that says why there are none."""
         if self.times is None:
             raise InputError(f"{self.name} gives no times: {self.why_no_times}")
         return self.times
 
     def need_stars(self) -> Sparse:
-        """`stars`, or an error that says why they cannot be learned from."""
+        """Return `stars`, or raise an error that says why they cannot be learned from."""
         if self.stars is None or self.stars.nnz == 0:
             raise InputError(
                 f"{self.name} has no star ratings to predict: its pairs have no values, or counts. "
@@ -89,7 +89,7 @@ class Dataset:
         return self.stars
 
     def without(self, pairs: Sparse) -> Self:
-        """The same users, items and links, with no trace of the entries of `pairs` (m, n)."""
+        """Return a copy with the same users, items and links, but none of the `pairs` (m, n)."""
         pairs = checked_matrix(pairs, "pairs", (self.m, self.n))
         rest = {
             name: keep_entries(matrix, ~entries_in(matrix, pairs))

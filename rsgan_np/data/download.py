@@ -35,7 +35,7 @@ def own_folder() -> Path | None:
 
 
 def find(archive: Archive) -> Path | None:
-    """The archive's path, whole or not, in the folder that RSGAN_DATA names or in the cache."""
+    """Look for the archive in the RSGAN_DATA folder and then in the cache, without checking it."""
     for folder_of in own_folder, cache_folder:
         if (folder := folder_of()) and os.path.isfile(folder / archive.name):
             return folder / archive.name
@@ -43,7 +43,7 @@ def find(archive: Archive) -> Path | None:
 
 
 def fetch(archive: Archive) -> Path:
-    """The path of a checked copy. A file that is already here is never replaced."""
+    """Return the path of a copy with the right checksum. An existing file is never replaced."""
     path = find(archive)
     try:
         if path is None:
@@ -61,7 +61,7 @@ def fetch(archive: Archive) -> Path:
 
 
 def _download(archive: Archive) -> Path:
-    """Try each address once, and then again, with pooch's retries, those that gave an answer."""
+    """Try each address once. Then retry those that answered with an error."""
     import pooch
     import requests
     from pooch.downloaders import DEFAULT_TIMEOUT
@@ -84,7 +84,7 @@ def _download(archive: Archive) -> Path:
 
 
 def _cause(error: BaseException) -> str:
-    """The first error of the chain: an expired certificate, say, and not "too many retries"."""
+    """Describe the root cause, such as an expired certificate, rather than "too many retries"."""
     while earlier := error.__cause__ or error.__context__:
         error = earlier
     return str(error) or type(error).__name__

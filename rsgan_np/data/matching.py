@@ -1,4 +1,4 @@
-"""Find pairs that were read apart from a Dataset, by their ids, in its rows and columns."""
+"""Match pairs that were read separately, such as test pairs, to a Dataset's rows and columns."""
 
 import re
 import warnings
@@ -22,7 +22,7 @@ from rsgan_np.errors import InputError
 
 
 def dataset_of(data: Any, need_likes: bool = True) -> Dataset:
-    """`as_dataset`, with a warning for whatever it leaves out of a table or a matrix."""
+    """Call `as_dataset`, and warn about anything that it leaves out of a table or a matrix."""
     dataset = as_dataset(data, need_likes=need_likes)
     for sentence in () if dataset is data else dataset.left_out:
         warnings.warn(sentence, stacklevel=3)
@@ -30,7 +30,7 @@ def dataset_of(data: Any, need_likes: bool = True) -> Dataset:
 
 
 def read_apart(pairs: Any, name: str, **options: Any) -> Dataset:
-    """`as_dataset`, with errors that call the pairs `name`."""
+    """Read `pairs` as a Dataset of their own. Error messages call them `name`."""
     try:
         return pairs if isinstance(pairs, Dataset) else as_dataset(pairs, **options)
     except InputError as error:
@@ -41,7 +41,7 @@ def read_apart(pairs: Any, name: str, **options: Any) -> Dataset:
 
 
 def located(data: Dataset, theirs: Dataset, matrix: Sparse) -> tuple[Array, Array]:
-    """The row and the column in `data` of each entry of one of `theirs`' matrices.
+    """Return the row and the column in `data` of each entry of `matrix`, which is from `theirs`.
 
     A user that `data` lacks gets the row -1. An item that it lacks gets a column from n up.
     """
@@ -53,7 +53,7 @@ def located(data: Dataset, theirs: Dataset, matrix: Sparse) -> tuple[Array, Arra
 
 
 def own_pairs(data: Dataset, pairs: Any, name: str) -> Sparse:
-    """`pairs`, liked or not, as a matrix (m, n). Pairs given by id must be among the data's."""
+    """Return `pairs`, liked or not, as a matrix (m, n). Pairs given by id must be in `data`."""
     if issparse(pairs):
         return checked_matrix(pairs, name, (data.m, data.n))
     theirs = read_apart(pairs, name, values="none")
@@ -69,7 +69,7 @@ def own_pairs(data: Dataset, pairs: Any, name: str) -> Sparse:
 
 
 def lowest_like(data: Dataset) -> float:
-    """The fewest stars that one of the data's likes has. Ratings from elsewhere must reach it."""
+    """The fewest stars of any like in `data`, which other ratings must reach to be likes."""
     assert data.stars is not None
     return data.stars.data[entries_in(data.stars, data.likes)].min()
 

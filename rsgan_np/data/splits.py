@@ -59,7 +59,7 @@ class Split:
                 raise InputError(f"{a} and {b} share {both:,} pairs; a pair may be in only one")
 
     def training_data(self, data: Dataset, refit: bool = False) -> Dataset:
-        """All that a model may see of `data`. With `refit`, that includes the validation pairs."""
+        """Return the part of `data` that a model may see. `refit` adds the validation pairs."""
         if self.train.shape != (data.m, data.n):
             raise InputError(
                 f"the split has shape {self.train.shape}, but the data has {data.m:,} users and "
@@ -154,11 +154,11 @@ def split_by_time(data: Dataset, test_share: float) -> Split:
     if test_share and test_start == np.inf:
         raise InputError(f"every like in {data.name} has the same time, so none is later")
     start = min(test_start, start_of_latest(when[when < test_start], VALIDATION_SHARE))
-    return from_entries(data, when >= start, when >= test_start, np.full(data.m, start))
+    return _split_from_masks(data, when >= start, when >= test_start, np.full(data.m, start))
 
 
 def start_of_latest(when: Array, share: float) -> float:
-    """The moment from which on there is most nearly this share of `when`, but not all of it."""
+    """Return the time from which about this share of `when` lies, leaving some before it."""
     moments, earlier = np.unique(np.sort(when), return_index=True)
     if share == 0 or len(moments) < 2:
         return np.inf
@@ -166,9 +166,9 @@ def start_of_latest(when: Array, share: float) -> float:
 
 
 def split_last(data: Dataset, last: int, seed: int) -> Split:
-    """Each user's latest likes are test, and as many before those are validation.
+    """Take each user's `last` latest likes as test, and as many before those as validation.
 
-    A user gives a part only if a training pair remains. The seed orders likes of the same time.
+    A user contributes to a part only if a training pair remains. The seed breaks ties in time.
     """
     users, when = pairs_of(data.likes)[0], times_of(data, data.likes)
     order = np.lexsort((np.random.default_rng(seed).random(len(users)), -when, users))
@@ -181,7 +181,7 @@ def split_last(data: Dataset, last: int, seed: int) -> Split:
     held = test | ((later < 2 * last) & (sizes > 2 * last))
     starts = np.full(data.m, np.inf)
     np.minimum.at(starts, users[held], when[held])
-    return from_entries(data, held, test, starts)
+    return _split_from_masks(data, held, test, starts)
 
 
 def times_of(data: Dataset, pairs: Sparse) -> Array:
@@ -190,8 +190,11 @@ def times_of(data: Dataset, pairs: Sparse) -> Array:
     return times.data[entries_in(times, pairs)]
 
 
-def from_entries(data: Dataset, held: Array, test: Array, starts: Array) -> Split:
-    """`held` and `test` mark entries of the likes. Each user's training ends at `starts` (m,)."""
+def _split_from_masks(data: Dataset, held: Array, test: Array, starts: Array) -> Split:
+    """Make a Split from two masks over the likes: `held` (validation or test) and `test`.
+
+    A user's low ratings from the time `starts` (m,) onwards are hidden from training too.
+    """
     unliked = binary(data.known > data.likes)
     other = keep_entries(unliked, times_of(data, unliked) >= starts[pairs_of(unliked)[0]])
     train, validation = (keep_entries(data.likes, part) for part in (~held, held & ~test))
@@ -199,7 +202,7 @@ def from_entries(data: Dataset, held: Array, test: Array, starts: Array) -> Spli
 
 
 def split_as_given(data: Dataset, test: Any, validation: Any, seed: int) -> Split:
-    """With no validation pairs given, they are drawn from the likes that are not test."""
+    """Use the given test pairs. Unless validation pairs are given too, draw them from the rest."""
     given = dict(data.given)
     for name, pairs in {"test": test, "validation": validation}.items():
         if pairs is not None:

@@ -1,4 +1,4 @@
-"""A small generated world in which the truth is known: who really shares whose taste."""
+"""A small synthetic data set in which we know which users really share a taste."""
 
 import numpy as np
 
@@ -30,8 +30,8 @@ def toy(scale: int = 1, likes: tuple[int, int] = LIKES, seed: int = 0) -> Datase
         return np.where(own, taste[users], rng.integers(tastes, size=len(users)))
 
     fans = np.repeat(np.arange(m), rng.integers(*likes, size=m, endpoint=True))
-    fame = 1 / np.arange(3, ITEMS_PER_TASTE + 3)  # each taste has its hits and its long tail
-    rank = rng.choice(ITEMS_PER_TASTE, len(fans), p=fame / fame.sum())
+    popularity = 1 / np.arange(3, ITEMS_PER_TASTE + 3)  # each taste has its hits and its long tail
+    rank = rng.choice(ITEMS_PER_TASTE, len(fans), p=popularity / popularity.sum())
     R = binary_matrix(fans, own_or_any(fans, ON_TASTE) * ITEMS_PER_TASTE + rank, (m, n))
 
     u = np.repeat(np.arange(m), FRIENDSHIPS)

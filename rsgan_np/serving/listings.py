@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rsgan_np.arrays import Array, batches, values_at
-from rsgan_np.data.sets import Sets, named
+from rsgan_np.data.row_sets import Sets, named
 from rsgan_np.errors import InputError, arg
 from rsgan_np.interface.checks import checked_k, numbers_of, require_model
 from rsgan_np.interface.ranking import Block, Recommendation, best_of, in_ids, new_items

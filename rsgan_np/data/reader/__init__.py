@@ -1,10 +1,11 @@
-"""The one way in: files, DataFrames, SciPy matrices and rows of ids become a `Dataset`.
+"""Read files, DataFrames, SciPy matrices and rows of ids into a `Dataset`.
 
-Meaning comes from headings and arguments. What is in the cells can only raise a question
-(`Table.ask`), which shows the first rows and the arguments that answer it. The steps are:
+Headings and arguments say what the columns mean. If they do not, and the input is not of a usual
+kind, the reader does not guess: it raises an error (`Table.ask`) that shows the first rows and the
+arguments that would settle the question. The steps are:
 
-1. `sources` makes a `Table` of any input, and `header` finds where its data begins.
-2. `shapes` and `columns` find each role's column, and `pairs` reads the cells.
+1. `sources` and `text` turn any input into a `Table`, and `header_row` finds where its data begins.
+2. `shapes` rearranges it to one pair a row, `columns` chooses the columns, and `pairs` parses them.
 3. `likes` decides which values are likes, and `assemble` builds the matrices and the report.
 """
 
@@ -21,14 +22,15 @@ from scipy.sparse import issparse
 
 from rsgan_np.data.dataset import Dataset, plain
 from rsgan_np.data.reader.assemble import assemble
-from rsgan_np.data.reader.headings import named
-from rsgan_np.data.reader.matching import check_match
-from rsgan_np.data.reader.pairs import Pairs, pairs_in
+from rsgan_np.data.reader.headings import columns_by_heading
+from rsgan_np.data.reader.id_checks import check_match
+from rsgan_np.data.reader.pairs import Pairs, parse_pairs
 from rsgan_np.data.reader.sources import table_of
-from rsgan_np.data.reader.table import Said, Table
+from rsgan_np.data.reader.table import Options, Table
 from rsgan_np.errors import InputError, arg
 
-Words = str | float | Sequence[str | float] | None  # a list, or text with commas between its parts
+# An argument that is a list may also be given as one value, or as text with commas.
+ListArgument = str | float | Sequence[str | float] | None
 VALUES = ("stars", "counts", "none")
 
 
@@ -42,14 +44,14 @@ def read_dataset(
     values: str | None = None,
     min_rating: float | None = None,
     max_rating: float | None = None,
-    unrated: Words = None,
-    yes: Words = None,
-    friend_yes: Words = None,
+    unrated: ListArgument = None,
+    yes: ListArgument = None,
+    friend_yes: ListArgument = None,
     undirected: bool = False,
-    columns: Words = None,
-    friend_columns: Words = None,
-    name_columns: Words = None,
-    test_columns: Words = None,
+    columns: ListArgument = None,
+    friend_columns: ListArgument = None,
+    name_columns: ListArgument = None,
+    test_columns: ListArgument = None,
     header: bool | None = None,
     friend_header: bool | None = None,
     name_header: bool | None = None,
@@ -62,56 +64,57 @@ def read_dataset(
 
     Each is a path, a DataFrame, a SciPy matrix or a sequence of rows; so are `test` and
     `validation`, whose pairs join the others and are marked in `Dataset.given`. The other
-    arguments answer what an error asks: see docs/data.md. Predicting stars needs no likes.
+    arguments say how to read them, and docs/data.md describes each.
     """
     check_values(values, min_rating, max_rating)
-    scale = _listed(yes), _listed(unrated), values, min_rating, max_rating, need_likes
-    said = Said("ratings", "", _listed(columns), header, *scale)
-    rated = _read_ratings(table_of(ratings, "likes", encoding, said))
+    scale = _as_list(yes), _as_list(unrated), values, min_rating, max_rating, need_likes
+    options = Options("ratings", "", _as_list(columns), header, *scale)
+    rated = _read_ratings(table_of(ratings, "likes", encoding, options))
     files, users = {"ratings": rated}, set(rated.left.texts)
-    said = Said("ratings", "test_", _listed(test_columns), test_header, *scale, known=users)
+    options = Options("ratings", "test_", _as_list(test_columns), test_header, *scale, known=users)
     for role, given in ("validation", validation), ("test", test):
         if given is not None:
-            files[role] = _read_held_out(table_of(given, role, encoding, said), rated)
+            files[role] = _read_held_out(table_of(given, role, encoding, options), rated)
 
     linked, users = None, {user for pairs in files.values() for user in pairs.left.texts}
     if friends is not None:
-        flags = _listed(friend_columns), friend_header, _listed(friend_yes)
-        said = Said("friends", "friend_", *flags, known=users)
-        linked = pairs_in(table_of(friends, "links", encoding, said))
+        flags = _as_list(friend_columns), friend_header, _as_list(friend_yes)
+        options = Options("friends", "friend_", *flags, known=users)
+        linked = parse_pairs(table_of(friends, "links", encoding, options))
         may_be_new = issparse(friends) or not users.isdisjoint(linked.left.texts)
-        if not issparse(ratings):  # a matrix's users need have no ratings
+        if not issparse(ratings):  # a matrix may have users with no ratings
             source, what = linked.table.source, f"a user in {rated.table.source}"
             check_match(source, linked.left.texts, what, users, may_be_new=True)
             check_match(source, linked.right.texts, what, users, may_be_new)
     name = Path(ratings).name if isinstance(ratings, str | PathLike) else "data"
-    data = assemble(name, files, linked, undirected, _shape(ratings, friends, users, linked))
+    shape = _implied_shape(ratings, friends, users, linked)
+    data = assemble(name, files, linked, undirected, shape)
     if report_layout:
         layouts = [pairs.layout() for pairs in [*files.values(), linked] if pairs]
         data = replace(data, report=(*layouts, *data.report))
     if names is None:
         return data
-    said = Said("names", "name_", _listed(name_columns), name_header, known=data.item_index)
-    said = said._replace(item_heading=rated.table.heading(rated.choice.right))
+    options = Options("names", "name_", _as_list(name_columns), name_header, known=data.item_index)
+    options = options._replace(item_heading=rated.table.heading(rated.choice.right))
     rows = names.items() if isinstance(names, Mapping) else names
-    return _with_names(data, pairs_in(table_of(rows, "names", encoding, said)), report_layout)
+    return _with_names(data, parse_pairs(table_of(rows, "names", encoding, options)), report_layout)
 
 
 def read_pairs(
     pairs: Any,
     data: Dataset,
     *,
-    columns: Words = None,
+    columns: ListArgument = None,
     header: bool | None = None,
     encoding: str = "utf-8-sig",
     prefix: str = "",
 ) -> tuple[list[str], list[str]]:
-    """The user and the item of every row, in order, for a model of `data`. Values are not read.
+    """Return the user id and the item id of every row, in order, checked against `data`'s ids.
 
-    `prefix` is what the caller puts before `columns` and `header` in its own arguments.
+    Values are not read. Messages put `prefix` before the argument names `columns` and `header`.
     """
-    said = Said("ratings", prefix, _listed(columns), header, values="none")
-    rows = pairs_in(table_of(pairs, "pairs", encoding, said))
+    options = Options("ratings", prefix, _as_list(columns), header, values="none")
+    rows = parse_pairs(table_of(pairs, "pairs", encoding, options))
     source, users, items = rows.table.source, rows.left.texts, rows.right.texts
     may_be_new = rows.table.origin == "python" or not data.item_index.keys().isdisjoint(items)
     check_match(source, users, f"a user in {data.name}", data.user_index, may_be_new)
@@ -120,6 +123,7 @@ def read_pairs(
 
 
 def check_values(values: str | None, min_rating: float | None, max_rating: float | None) -> None:
+    """Check the arguments that say how to read the values."""
     if values not in (None, *VALUES):
         raise InputError(f"{arg('values')} must be one of {', '.join(VALUES)}, not {values!r}")
     for name, number in ("min_rating", min_rating), ("max_rating", max_rating):
@@ -131,7 +135,7 @@ def check_values(values: str | None, min_rating: float | None, max_rating: float
         raise InputError(f"{arg('max_rating')} is the highest value that is read, and above 0")
 
 
-def _listed(given: Any) -> list[str]:
+def _as_list(given: Any) -> list[str]:
     if isinstance(given, Mapping):
         raise InputError(f"Expected a list, not the dict {given!r}")
     listed = [] if given is None else str(given).split(",") if np.ndim(given) == 0 else given
@@ -139,33 +143,41 @@ def _listed(given: Any) -> list[str]:
 
 
 def _read_ratings(table: Table) -> Pairs:
-    pairs = pairs_in(table)
+    pairs = parse_pairs(table)
     if not len(pairs.table.rows):
         raise InputError("; ".join([f"{table.source} has no (user, item) pairs", *pairs.left_out]))
     return pairs
 
 
 def _read_held_out(table: Table, rated: Pairs) -> Pairs:
-    """A test file with no flags of its own, if it looks like the ratings file, is read like it."""
-    top, own, said = [list(table.header), *table.top[:30]], table.said, rated.table.said
+    """Read a test or validation file.
+
+    If it has no arguments of its own, and looks like the ratings file, it is read with that file's.
+    """
+    top, own, options = [list(table.header), *table.top[:30]], table.options, rated.table.options
     if rated.table.header:
         alike = list(rated.table.header) in top
-    elif any(all(named(row, "ratings")[:2]) for row in top):
+    elif any(all(columns_by_heading(row, "ratings")[:2]) for row in top):
         alike = False
-    elif said.columns == ["lists"]:
+    elif options.columns == ["lists"]:
         alike = table.one_row_each()
     else:
-        alike = said.columns == ["grid"] or table.width == rated.table.width
+        alike = options.columns == ["grid"] or table.width == rated.table.width
     if alike and not own.columns and own.header is None:
-        table = replace(table, said=own._replace(columns=said.columns, header=said.header))
+        table = replace(table, options=own._replace(columns=options.columns, header=options.header))
     held, source = _read_ratings(table), rated.table.source
     check_match(table.source, held.left.texts, f"a user in {source}", rated.left.texts)
     check_match(table.source, held.right.texts, f"an item in {source}", rated.right.texts)
     return held
 
 
-def _shape(ratings: Any, friends: Any, raters: set[str], linked: Pairs | None) -> tuple[int, int]:
-    """The users and items that matrices imply. Every id beside a matrix must be a row of it."""
+def _implied_shape(
+    ratings: Any, friends: Any, raters: set[str], linked: Pairs | None
+) -> tuple[int, int]:
+    """Return the numbers of users and items that a sparse input implies, or 0 for no number.
+
+    If either input is a matrix, every user id in the other must be one of its row numbers.
+    """
     if not issparse(ratings) and not issparse(friends):
         return 0, 0
     m, n = ratings.shape if issparse(ratings) else (friends.shape[0], 0)
@@ -180,6 +192,7 @@ def _shape(ratings: Any, friends: Any, raters: set[str], linked: Pairs | None) -
 
 
 def _with_names(data: Dataset, pairs: Pairs, report_layout: bool) -> Dataset:
+    """Return `data` with the item names from these (item, name) pairs."""
     (items, item_codes), (texts, text_codes), names = pairs.left, pairs.right, dict[str, str]()
     check_match(pairs.table.source, items, f"an item in {data.name}", data.item_index)
     for item, name in zip(items[item_codes], texts[text_codes], strict=True):

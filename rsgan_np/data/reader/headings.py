@@ -1,60 +1,58 @@
-"""The words that the reader knows: headings that plainly name a column, and kinds of cell."""
+"""Recognise a column's role (user, item, rating or time) from its heading.
+
+The patterns are regular expressions, matched against headings in the form that `simple_heading`
+gives them.
+"""
 
 import re
 from collections.abc import Sequence
 
-PERSON = "user|customer|member|person|student|reviewer|viewer"
-THING = "item|movie|film|artist|product|book|song|track|game|business|isbn|asin|sku"
+USER_WORDS = "user|customer|member|person|student|reviewer|viewer"
+ITEM_WORDS = "item|movie|film|artist|product|book|song|track|game|business|isbn|asin|sku"
 ID = "s?(id|name|title|number)?"
-WHOSE = f"my|your|review|star|{PERSON}|{THING}"
-STARS = rf"({WHOSE})?(rating|star|score|grade|overall)s?(outof)?(\d+to)?\d*"
+PREFIX = f"my|your|review|star|{USER_WORDS}|{ITEM_WORDS}"
+STARS = rf"({PREFIX})?(rating|star|score|grade|overall)s?(outof)?(\d+to)?\d*"
 COUNTS = "(n|num|times)?(count|play|listen|click|view|purchase|quantity|qty)(s|e?d)?(count)?"
-VERDICT = "label|liked?|vote|status|state"
-VALUE = f"weight|value|{VERDICT}"
-END = f"(user)?(id)?(%s)(user|node)?{ID}"  # of a link, as in from, from_user or user_id_from
+LABEL = "label|liked?|vote|status|state"
+VALUE = f"weight|value|{LABEL}"
+LINK_END = f"(user)?(id)?(%s)(user|node)?{ID}"  # as in from, from_user or user_id_from
+NUMBERED_END = f"({USER_WORDS}|friend|node|id)(id)?[%s](id)?"  # as in user1 or node_b
 # Headings of columns that are neither an id nor a value.
-FACTS = f"({PERSON}|{THING})?(genre|category|source|device|country|city|age|year|url)s?"
+METADATA = f"({USER_WORDS}|{ITEM_WORDS})?(genre|category|source|device|country|city|age|year|url)s?"
 REMARKS = "(review|comment|remark|description|tag)s?(text)?"
 
-# A role's patterns, the best first: the role's own word beats the others.
-USER = [f"user{ID}", f"({PERSON}){ID}|uid", "email(address)?"]
-ITEM = [f"item{ID}", f"({THING}){ID}|iid|title"]
+# Each role's patterns, in order of preference: `user` is chosen over `customer`.
+USER = [f"user{ID}", f"({USER_WORDS}){ID}|uid", "email(address)?"]
+ITEM = [f"item{ID}", f"({ITEM_WORDS}){ID}|iid|title"]
 RATING = ["rating", f"{STARS}|{COUNTS}|{VALUE}"]
 TRUST = [f"trust(value)?|{VALUE}"]
 TIME = ["timestamp", "(date)?time|date|(created|updated)(at)?"]
-NAME = f"({THING})?(name|title)"
-LINKS = [  # the ways to head the two ends of a link
-    ([*USER, END % "follower|from"], [END % r"friend\d*|follow(ee|ed|ing)?|to"]),
-    ([END % "follower|from"], USER),
-    ([END % "source|src|trust[oe]r"], [END % "target|dst|trustee"]),
-    ([f"({PERSON}|friend|node|id)(id)?[1a](id)?"], [f"({PERSON}|friend|node|id)(id)?[2b](id)?"]),
+NAME = f"({ITEM_WORDS})?(name|title)"
+LINKS = [  # the usual pairs of headings for a link's two users
+    ([*USER, LINK_END % "follower|from"], [LINK_END % r"friend\d*|follow(ee|ed|ing)?|to"]),
+    ([LINK_END % "follower|from"], USER),
+    ([LINK_END % "source|src|trust[oe]r"], [LINK_END % "target|dst|trustee"]),
+    ([NUMBERED_END % "1a"], [NUMBERED_END % "2b"]),
 ]
 
-NUMBER = re.compile(r"[-+]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]{1,3})?")
-MARK = r"(\d|10)([.,]\d+)?$"  # a number that may be a rating
-DATE = r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ]\w{1,9}[-/. ](\d\d){1,2}|\w+ \d+, \d{4})(?![-\d])"
-MOMENT = re.compile(DATE + r"|\d\d?:\d\d|\d{8,}(\.\d*)?$|1[.,]\d+[eE]\+?(09|12)$")
-# A spreadsheet's error. `sources` adds a workbook's cell to it, as in "#N/A in cell A5".
-FAULT = re.compile(r"#(N/A|(REF|VALUE|DIV/0|NUM|NULL|SPILL)!|NAME\?|.* in cell [A-Z]+\d+)$")
-YES = {"yes", "y", "true", "up", "like", "accepted", "confirmed"}
-NO = {"no", "n", "false", "down", "dislike", "blocked", "pending"}
-UNRATED = {"", "na", "n/a", "null", "none", "\\n"}
 
+def columns_by_heading(header: Sequence[str], kind: str, item_heading: str = "") -> list[list[int]]:
+    """For each role (the two ids, the value and the time), list the best-matching columns.
 
-def named(header: Sequence[str], kind: str, item_heading: str = "") -> list[list[int]]:
-    """For the two ids, the value and the time, the columns that are named best. Two are a tie."""
-    keys = [key(heading) for heading in header[:200]]
+    A list is empty if no heading fits its role, and has several columns if they fit equally well.
+    """
+    keys = [simple_heading(heading) for heading in header[:200]]
 
     def best(patterns: list[str]) -> list[int]:
         matches = ([k for k, name in enumerate(keys) if re.fullmatch(p, name)] for p in patterns)
         return next(filter(None, matches), [])
 
-    if kind == "names":  # it may head the item as the ratings file does
-        own = [key(item_heading)] if key(item_heading) and not says(item_heading, NAME) else []
-        return [best([*own, "item(id)?", f"({THING})?id|isbn|asin|sku"]), best([NAME]), [], []]
-    for k, name in enumerate(keys):  # movie, movie_name and title all give way to movie_id
-        things = THING if name == "title" else re.sub("(name|title)$", "", name)
-        if not says(name, f"{STARS}|{VALUE}|") and best([f"({things})id"]):
+    if kind == "names":  # the item's column may have the same heading as in the ratings file
+        own = [] if heading_is(item_heading, f"{NAME}|") else [simple_heading(item_heading)]
+        return [best([*own, "item(id)?", f"({ITEM_WORDS})?id|isbn|asin|sku"]), best([NAME]), [], []]
+    for k, name in enumerate(keys):  # beside movie_id, ignore movie, movie_name and title
+        things = ITEM_WORDS if name == "title" else re.sub("(name|title)$", "", name)
+        if not heading_is(name, f"{STARS}|{VALUE}|") and best([f"({things})id"]):
             keys[k] = ""
     if kind == "ratings":
         return [best(role) for role in (USER, ITEM, RATING, TIME)]
@@ -62,10 +60,10 @@ def named(header: Sequence[str], kind: str, item_heading: str = "") -> list[list
     return [best(role) for role in (*ends, TRUST, TIME)]
 
 
-def key(heading: str) -> str:
-    """`User ID`, `user_id:token` and `userId (text)` all give userid."""
+def simple_heading(heading: str) -> str:
+    """Drop case, punctuation and notes, so that `User ID` and `user_id:token` both give userid."""
     return re.sub(r"[(\[（:].*|[\W_]", "", heading[:100]).lower()
 
 
-def says(heading: str, pattern: str) -> bool:
-    return bool(re.fullmatch(pattern, key(heading)))
+def heading_is(heading: str, pattern: str) -> bool:
+    return bool(re.fullmatch(pattern, simple_heading(heading)))

@@ -19,7 +19,7 @@ import numpy as np
 from scipy.sparse import coo_array, issparse
 
 from rsgan_np.arrays import check_shape, checked_entries
-from rsgan_np.data.reader.table import Said, Table, as_text, table_of_rows
+from rsgan_np.data.reader.table import Options, Table, as_text, table_of_rows
 from rsgan_np.data.reader.text import table_of_text
 from rsgan_np.errors import InputError, arg
 
@@ -27,15 +27,16 @@ from rsgan_np.errors import InputError, arg
 SMALL, LARGE, RATIO = 2 * 10**7, 10**9, 1000
 
 
-def table_of(given: Any, name: str, encoding: str, said: Said) -> Table:
-    """`name` is what messages call `given`, unless that is a path."""
-    table = _file(given, encoding) if isinstance(given, str | PathLike) else _objects(given, name)
-    return replace(table, said=said)
+def table_of(given: Any, name: str, encoding: str, options: Options) -> Table:
+    """Make a `Table` of any input. Messages call it `name`, or by its path if it is a file."""
+    is_path = isinstance(given, str | PathLike)
+    table = _from_file(given, encoding) if is_path else _from_objects(given, name)
+    return replace(table, options=options)
 
 
-def _objects(given: Any, name: str) -> Table:
+def _from_objects(given: Any, name: str) -> Table:
     if issparse(given):
-        return _matrix(name, given, first=0)
+        return _from_matrix(name, given, first=0)
     if hasattr(given, "reset_index"):  # pandas, whose groupby and set_index move ids to the index
         frame = given.to_frame() if given.ndim == 1 else given
         if any(frame.index.names) and set(frame.index.names).isdisjoint(frame.columns):
@@ -58,8 +59,8 @@ def _objects(given: Any, name: str) -> Table:
     return table_of_rows(name, "python", {r: row for r, row in enumerate(rows) if len(row)}, names)
 
 
-def _matrix(source: str, matrix: Any, first: int) -> Table:
-    """A row for each stored entry: its row and its column, counted from `first`, and its value."""
+def _from_matrix(source: str, matrix: Any, first: int) -> Table:
+    """Make a row for each stored entry: its row and column, counted from `first`, and its value."""
     entries = checked_entries(matrix, source)
     rows = np.column_stack(entries.coords).astype(np.int64) + first
     if (entries.data != 1).any():
@@ -67,14 +68,14 @@ def _matrix(source: str, matrix: Any, first: int) -> Table:
     return Table(source, "matrix", rows, rows[:, 0].astype(int))
 
 
-def _file(path: str | PathLike, encoding: str) -> Table:
-    """`data.zip/ratings.csv` is one file of several; so too for a sheet or a MATLAB variable."""
+def _from_file(path: str | PathLike, encoding: str) -> Table:
+    """Read a file. In a path such as `data.zip/ratings.csv`, the end names a part of the file."""
     path = Path(path).expanduser()
     try:
         file = next((folder for folder in path.parents if folder.is_file()), path)
         data, part = file.read_bytes(), "/".join(path.parts[len(file.parts) :])
         limit = min(max(RATIO * len(data), SMALL), LARGE)
-        return _open(str(path), file.name, data, part, encoding, limit)
+        return _from_bytes(str(path), file.name, data, part, encoding, limit)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # each library has errors of its own for a damaged file
@@ -82,24 +83,26 @@ def _file(path: str | PathLike, encoding: str) -> Table:
         raise InputError(f"{path}: {cause}") from None
 
 
-def _open(source: str, name: str, data: bytes, part: str, encoding: str, limit: int) -> Table:
+def _from_bytes(source: str, name: str, data: bytes, part: str, encoding: str, limit: int) -> Table:
+    """Read the contents of the file `name` by its suffix, unpacking at most `limit` bytes."""
     suffix = PurePath(name).suffix.lower()
     if suffix in (".gz", ".bz2"):
         stream = (gzip if suffix == ".gz" else bz2).open(io.BytesIO(data))
         data = _unpacked(source, stream, limit)
-        return _open(source, PurePath(name).stem, data, part, encoding, limit)
+        return _from_bytes(source, PurePath(name).stem, data, part, encoding, limit)
     if suffix == ".zip":
         archive = ZipFile(io.BytesIO(data))
         files = {PurePath(name).as_posix(): name for name in archive.namelist() if name[-1] != "/"}
-        name = _one_of([name for name in files if not re.search(r"(^|/)\.", name)], part, source)
+        visible = [name for name in files if not re.search(r"(^|/)\.", name)]
+        name = _choose_part(visible, part, source)
         data = _unpacked(source, archive.open(files[name]), limit)
-        return _open(source, name, data, "", encoding, limit)
+        return _from_bytes(source, name, data, "", encoding, limit)
     if suffix == ".xlsx":
         parts = ZipFile(io.BytesIO(data)).infolist()
         _check_size(source, sum(each.file_size for each in parts), limit)
-        return _workbook(source, data, part)
+        return _from_workbook(source, data, part)
     if suffix == ".mat":
-        return _matlab(source, data, part, limit)
+        return _from_matlab(source, data, part, limit)
     if part:
         raise InputError(f"{source}: {name} is no folder, and no archive")
     text = _decoded(source, data, encoding)
@@ -110,12 +113,12 @@ def _open(source: str, name: str, data: bytes, part: str, encoding: str, limit: 
         check_shape(source, shape)
         if entries > len(text):
             raise ValueError(f"it declares {entries:,} entries, and is too short to hold them")
-        return _matrix(source, coo_array(mmread(io.StringIO(text + "\n"))), first=1)
+        return _from_matrix(source, coo_array(mmread(io.StringIO(text + "\n"))), first=1)
     return table_of_text(source, text)
 
 
 def _unpacked(source: str, stream: Any, limit: int) -> bytes:
-    """A large file is measured before it is kept, so that refusing it takes little memory."""
+    """Decompress a stream. A large one is measured first, so refusing it takes little memory."""
     data = stream.read(size := min(limit, LARGE // 5))
     if len(data) == size:
         _check_size(source, stream.seek(limit + 1), limit)
@@ -132,7 +135,8 @@ def _check_size(source: str, size: int, limit: int) -> None:
         )
 
 
-def _one_of(names: list[str], part: str, source: str) -> str:
+def _choose_part(names: list[str], part: str, source: str) -> str:
+    """Return `part` if it is among the file's `names`, or the only name if no part was given."""
     if part in names or (len(names) == 1 and not part):
         return part or names[0]
     example = f" Name one, as in {source.removesuffix('/' + part)}/{names[0]}" if names else ""
@@ -155,15 +159,15 @@ def _decoded(source: str, data: bytes, encoding: str) -> str:
     )
 
 
-def _workbook(source: str, data: bytes, part: str) -> Table:
-    """The sheet `part`, or else the first visible one that holds a table."""
+def _from_workbook(source: str, data: bytes, part: str) -> Table:
+    """Read the sheet `part`, or else the first visible sheet that holds a table."""
     try:
         from openpyxl import load_workbook
     except ImportError:
         raise InputError(f"{source} needs openpyxl: pip install openpyxl") from None
     book = load_workbook(io.BytesIO(data), read_only=True)
     names = [sheet.title for sheet in book.worksheets if part or sheet.sheet_state == "visible"]
-    for name in [_one_of(names, part, source)] if part else names:
+    for name in [_choose_part(names, part, source)] if part else names:
         book[name].reset_dimensions()  # the size that a file states may be too small
         typed = stored = list(book[name].rows)
         if any(cell.data_type == "f" for row in typed for cell in row):  # formulas
@@ -177,7 +181,7 @@ def _workbook(source: str, data: bytes, part: str) -> Table:
 
 
 def _sheet_text(stored: Any, typed: Any) -> str:
-    """A cell that failed gets a text that says where it is, and is an error only if it is read."""
+    """Return a cell's text. A failed formula gives a text that is an error only if it is read."""
     if typed.data_type == "f" and stored.data_type == "n" and stored.value is None:
         return f"#no stored value in cell {typed.coordinate}"
     if stored.data_type == "e":
@@ -185,9 +189,9 @@ def _sheet_text(stored: Any, typed: Any) -> str:
     return as_text(stored.value)
 
 
-def _matlab(source: str, data: bytes, part: str, limit: int) -> Table:
+def _from_matlab(source: str, data: bytes, part: str, limit: int) -> Table:
     held = {name: (shape, kind) for name, shape, kind in _scipy_io("whosmat", data)}
-    name = _one_of([name for name in held if name[0] != "_"], part, source)
+    name = _choose_part([name for name in held if name[0] != "_"], part, source)
     shape, kind = held[name]
     if len(shape) != 2 or not re.fullmatch(r"sparse|logical|double|single|u?int\d+", kind):
         raise InputError(f"{source} holds no matrix of numbers")
@@ -197,7 +201,7 @@ def _matlab(source: str, data: bytes, part: str, limit: int) -> Table:
         _check_size(source, 8 * math.prod(shape), limit)
     array = _scipy_io("loadmat", data, variable_names=[name])[name]
     if issparse(array):
-        return _matrix(source, array, first=1)
+        return _from_matrix(source, array, first=1)
     return Table(source, "sheet", array, np.arange(len(array)) + 1)
 
 

@@ -1,4 +1,4 @@
-"""The one form that every input is brought to: rows of cells, and what was said about them."""
+"""The form that every input is converted to: rows of cells, with the options for reading them."""
 
 import re
 from collections import defaultdict
@@ -13,21 +13,21 @@ import numpy as np
 from rsgan_np import backend
 from rsgan_np.arrays import Array
 from rsgan_np.data.dataset import plain
-from rsgan_np.data.reader.headings import FAULT, MOMENT, NO, NUMBER, UNRATED, YES
+from rsgan_np.data.reader.cells import DATE_OR_TIME, NO, NUMBER, SHEET_ERROR, UNRATED, YES
 from rsgan_np.errors import InputError, arg
 
-ROLES = {  # of the columns in each kind of table; only the first two are needed
+ROLES = {  # what the columns of each kind of table mean; only the first two are required
     "ratings": ["user", "item", "rating", "time"],
     "friends": ["user", "friend", "trust", "time"],
     "names": ["item", "name"],
 }
 
 
-class Said(NamedTuple):
-    """All that is known of a table before it is opened: mostly arguments of `read_dataset`."""
+class Options(NamedTuple):
+    """What is known about a table before it is opened. Most are arguments of `read_dataset`."""
 
     kind: str = "ratings"
-    prefix: str = ""  # of its arguments, as in `friend_columns`
+    prefix: str = ""  # begins the names of its arguments, as "friend_" does in `friend_columns`
     columns: Sequence[str] = ()
     header: bool | None = None
     yes: Sequence[str] = ()
@@ -37,7 +37,7 @@ class Said(NamedTuple):
     max_rating: float | None = None
     need_likes: bool = True
     known: Container[str] = ()  # ids from the ratings file
-    item_heading: str = ""  # in the ratings file
+    item_heading: str = ""  # the heading of the items in the ratings file
 
     @property
     def expects_values(self) -> bool:
@@ -53,16 +53,16 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    source: str  # what messages call it
+    source: str  # its name in messages
     origin: str  # "text", "spaced" (text split at every space), "sheet", "matrix" or "python"
     rows: Array  # 2-D, or 1-D with a sequence of any length for each row
     lines: Array  # each row's number in the source
     header: Sequence[str] = ()
-    said: Said = Said()
+    options: Options = Options()
 
     @property
     def roles(self) -> list[str]:
-        return ROLES[self.said.kind]
+        return ROLES[self.options.kind]
 
     @property
     def is_text(self) -> bool:
@@ -76,20 +76,20 @@ class Table:
 
     @cached_property
     def width(self) -> int:
-        """The header's width, or else the greatest of the commonest. One cell is no row."""
+        """The header's width, or else the commonest row width above 1. A tie goes to the wider."""
         counts = np.bincount(self.widths[self.widths > 1], minlength=2)  # no rows: width 1
         return len(self.header) or int(np.flatnonzero(counts == counts.max())[-1])
 
     @cached_property
     def top(self) -> list[list[str]]:
-        """The corner that is looked at to tell the table's shape."""
+        """The first 1,000 rows and 50 columns as text. The table's layout is judged from these."""
         return [[self.text(cell) for cell in row[:50]] for row in self.rows[:1000]]
 
-    def only(self, kept: Array | slice) -> "Table":
+    def select(self, kept: Array | slice) -> "Table":
         return replace(self, rows=self.rows[kept], lines=self.lines[kept])
 
     def text(self, cell: Any) -> str:
-        """In a file, spellings that no one could tell apart on screen are one text."""
+        """Return a cell as text. Cells from files are stripped, and their Unicode is normalised."""
         return as_text(cell) if self.origin == "python" else plain(as_text(cell)).strip()
 
     def cells(self, k: int) -> Array:
@@ -99,14 +99,15 @@ class Table:
         return np.fromiter((row[k] if k < len(row) else "" for row in self.rows), object)
 
     def column(self, k: int) -> Column:
-        distinct, codes = _numbered(self.cells(k))
-        if distinct.dtype.kind == "S" and self.origin != "python":  # one text is quicker than many
+        """Return column k as text."""
+        distinct, codes = _distinct(self.cells(k))
+        if distinct.dtype.kind == "S" and self.origin != "python":  # decode all in one call
             lines = plain(b"\n".join(distinct.tolist()).decode()).split("\n")
             texts = np.fromiter(map(str.strip, lines), object, len(distinct))
         else:
             texts = np.fromiter(map(self.text, distinct.tolist()), object)
         if len(set(texts)) < len(texts):  # cells that differ, such as " a" and "a", may be one text
-            texts, merged = _numbered(texts)
+            texts, merged = _distinct(texts)
             codes = merged[codes]
         return Column(texts, codes)
 
@@ -115,12 +116,13 @@ class Table:
         cells = [row[k] for row in self.top if k < len(row) and row[k]]
         return [text[:100] for text in cells or self.column(k).texts[:1000] if text]
 
-    def holds(self, k: int) -> str:
-        """Whether a column has "values", "times" or "words". One number is enough for values."""
+    def kind_of(self, k: int) -> str:
+        """Say whether a column holds "values", "times" or "words". One number makes it values."""
         cells = self.sample(k)
-        if any((NUMBER.fullmatch(c) and not MOMENT.match(c)) or FAULT.match(c) for c in cells):
+        has_number = any(NUMBER.fullmatch(c) and not DATE_OR_TIME.match(c) for c in cells)
+        if has_number or any(map(SHEET_ERROR.match, cells)):
             return "values"
-        if any(map(MOMENT.match, cells)):
+        if any(map(DATE_OR_TIME.match, cells)):
             return "times"
         return "values" if set(map(str.lower, cells)) <= YES | NO | UNRATED else "words"
 
@@ -134,11 +136,11 @@ class Table:
         return repr(self.heading(k)[:40]) if self.heading(k) else f"column {k + 1}"
 
     def one_row_each(self) -> bool:
-        """Whether no two rows begin alike, as when each is a user and all their items."""
+        """Whether no first cell is repeated, as when each row is a user and all their items."""
         return len(self.column(0).texts) == len(self.rows)
 
     def arg(self, name: str, value: Any = None) -> str:
-        return arg(self.said.prefix + name, value)
+        return arg(self.options.prefix + name, value)
 
     def line(self, r: int) -> str:
         return f"{'line' if self.is_text else 'row'} {self.lines[r]}"
@@ -148,7 +150,7 @@ class Table:
         return InputError(f"{place}: {cause}")
 
     def ask(self, question: str, answers: dict[str, str], r: int | None = None) -> InputError:
-        """An error with a question, the first rows, and each argument that would settle it."""
+        """Make an error that shows a question, the first rows, and the arguments that answer it."""
         rows = filter(None, [self.header, *self.top[:4]])
         shown = [[repr(cell[:24])[1:-1] for cell in row[:12]] for row in rows]
         numbers = [f"[{k + 1}]" for k in range(max(map(len, shown), default=0))]
@@ -163,18 +165,18 @@ def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
 
 
 def table_of_rows(source: str, origin: str, rows: dict[int, Any], header: Any = ()) -> Table:
-    """`rows` has the cells of each line, by its number."""
+    """Make a `Table` of `rows`, which maps each line's number to its cells."""
     return Table(source, origin, np.fromiter(rows.values(), object), np.fromiter(rows, int), header)
 
 
-def _numbered(cells: Array) -> tuple[Array, Array]:
-    """The distinct cells, and each cell's place among them."""
+def _distinct(cells: Array) -> tuple[Array, Array]:
+    """Return the distinct cells, and each cell's index among them."""
     if cells.dtype != object and cells.itemsize % 8 == 0:  # the kernel compares 8 bytes at a time
         words = np.ascontiguousarray(cells).view(np.uint64).reshape(-1, cells.itemsize // 8)
         firsts, codes = backend.number_rows(words)
         return cells[firsts], codes
     keys = cells.tolist()
-    if not set(map(type, keys)) <= {str, int, float}:  # others may not suit a dict
+    if not set(map(type, keys)) <= {str, int, float}:  # other types may not be hashable
         keys = [as_text(key) for key in keys]
     places: dict[Any, int] = defaultdict(count().__next__)  # a new key gets the next number
     codes = np.fromiter(map(places.__getitem__, keys), np.intp, len(keys))
@@ -182,7 +184,7 @@ def _numbered(cells: Array) -> tuple[Array, Array]:
 
 
 def as_text(value: Any) -> str:
-    """A cell as a file would have it: 7.0 is 7, and every kind of missing value is blank."""
+    """Write a value as a file would have it: 7.0 becomes 7, and any missing value becomes blank."""
     if isinstance(value, (str, int)):
         return str(value)
     if isinstance(value, bytes):

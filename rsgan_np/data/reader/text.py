@@ -1,4 +1,4 @@
-"""Split text into a `Table`, at the separator that most of its lines agree on."""
+"""Split text into a `Table`, using the separator that fits most of its lines."""
 
 import csv
 import io
@@ -11,12 +11,12 @@ from itertools import islice
 import numpy as np
 
 from rsgan_np.arrays import Array
-from rsgan_np.data.reader.headings import NUMBER
+from rsgan_np.data.reader.cells import NUMBER
 from rsgan_np.data.reader.table import Table, table_of_rows
 from rsgan_np.errors import InputError
 
 SEPARATORS = ("\t", ";", ",", "::", "|")  # in order of preference
-GAP, SPACE = r"[ \t]{2,}", r"[ \t]+"  # patterns, for files that have none of those
+GAP, SPACE = r"[ \t]{2,}", r"[ \t]+"  # patterns for files that have none of SEPARATORS
 
 
 def table_of_text(source: str, text: str) -> Table:
@@ -27,19 +27,23 @@ def table_of_text(source: str, text: str) -> Table:
         text = text.rstrip("\n") + "\n"
     if separator == SPACE:
         text, separator, origin = text.replace("\t", " "), " ", "spaced"
-    elif len(separator) > 1:  # the libraries split at one character
+    elif len(separator) > 1:  # NumPy and csv take only a one-character separator
         text, separator = re.sub(separator, "\t", text), "\t"
-    if (grid := _regular(text, separator)) is not None:
+    if (grid := _rectangular_cells(text, separator)) is not None:
         return Table(source, origin, grid, np.arange(len(grid)) + 1)
     return table_of_rows(source, origin, dict(_rows(source, text, separator)))
 
 
 def _separator(text: str) -> str:
-    """The separator that splits the most lines. Spaces must do so twice as often to win."""
+    """Return the separator that splits the most lines into equally many cells.
+
+    Spaces also occur inside names, so they win only if they fit over twice as many lines.
+    """
     lines = (match[0].strip(" ") for match in re.finditer(r"(?m)^[^#%\n].{0,999}", text))
     sample = [re.sub(r'"[^"]*"|(?<=[,;])\t', "q", line) for line in islice(lines, 200)]
 
     def agreement(pattern: str) -> int:
+        """The largest number of lines that this pattern splits into equally many cells."""
         widths = Counter(len(re.findall(pattern, line)) for line in sample)
         return max((lines for width, lines in widths.items() if width), default=0)
 
@@ -53,8 +57,8 @@ def _separator(text: str) -> str:
     return GAP if has_words and agreement(GAP) >= agreement(SPACE) else SPACE
 
 
-def _regular(text: str, separator: str) -> Array | None:
-    """The cells, if each line is a row of the same length. NumPy reads that far faster."""
+def _rectangular_cells(text: str, separator: str) -> Array | None:
+    """Split the text with NumPy, which is fast. Return None unless all lines are equally wide."""
     to_skip = rf'[\s#%{separator}]|""'  # how a blank row or a comment may begin
     if re.match(to_skip, text) or re.search(rf"\n(?:{to_skip})", text):
         return None
@@ -78,7 +82,7 @@ def _regular(text: str, separator: str) -> Array | None:
 
 
 def _rows(source: str, text: str, separator: str) -> Iterator[tuple[int, tuple[str, ...]]]:
-    """The line number and the cells of each row of any text."""
+    """Yield each row's line number and cells. The csv module is slower, but reads any text."""
     if separator != " ":  # keep the quotes of `"Weird Al" Yankovic`
         partly = rf'([{separator}\n]) *("[^"{separator}\n]+" *[^"{separator}\s][^{separator}\n]*)'
         text = re.sub(partly, lambda m: m[1] + '"' + m[2].replace('"', '""') + '"', "\n" + text)[1:]
@@ -89,8 +93,8 @@ def _rows(source: str, text: str, separator: str) -> Iterator[tuple[int, tuple[s
         for cells in reader:
             line, done = done + 1, reader.line_num
             if done > line:  # a quoted cell ran on, perhaps over other rows
-                inside = (_alike(each.split(separator), cells) for each in lines[line:done])
-                if done == len(lines) or any(inside):
+                inside = (each.split(separator) for each in lines[line:done])
+                if done == len(lines) or any(_looks_like_row(each, cells) for each in inside):
                     raise InputError(f"{source}, line {line}: a line break or an unclosed quote")
             if cells:
                 yield line, tuple(cells)
@@ -98,7 +102,7 @@ def _rows(source: str, text: str, separator: str) -> Iterator[tuple[int, tuple[s
         raise InputError(f"{source}, line {done + 1}: a huge cell or an unclosed quote") from None
 
 
-def _alike(line: list[str], row: list[str]) -> bool:
-    """Whether a line inside quotes is no prose, but has the shape of the row that it is in."""
+def _looks_like_row(line: list[str], row: list[str]) -> bool:
+    """Whether a line inside a quoted cell looks like a row, which suggests an unclosed quote."""
     numbers = [[bool(NUMBER.fullmatch(cell.strip())) for cell in cells] for cells in (line, row)]
     return numbers[0] == numbers[1] and (any(numbers[0]) or all(c[:1] != " " for c in line))

@@ -9,7 +9,7 @@ from scipy.sparse import triu
 
 from rsgan_np.arrays import Array, Sparse, binary, binary_matrix, identity, values_at
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.data.sets import Sets, named
+from rsgan_np.data.row_sets import Sets, named
 from rsgan_np.errors import InputError, arg
 from rsgan_np.interface.checks import checked_dataset, in_our_format
 from rsgan_np.interface.ranking import Block, in_ids, new_items

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rsgan_np.arrays import binary, binary_matrix
-from rsgan_np.data.sets import Sets, named
+from rsgan_np.data.row_sets import Sets, named
 
 
 @pytest.mark.parametrize("seed", range(10))

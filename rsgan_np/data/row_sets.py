@@ -1,4 +1,4 @@
-"""Questions about many pairs of rows at once, in a time that one very long row does not spoil."""
+"""Membership and intersection for the rows of a sparse matrix, for many rows at once."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -9,22 +9,25 @@ from rsgan_np.arrays import Array, Sparse, keep_entries, pairs_of, row_sizes
 
 
 class Sets:
-    """The sorted rows of a sparse matrix, each as the set of its columns."""
+    """Treats each row of a sparse matrix, whose indices must be sorted, as a set of columns.
+
+    Look-ups use binary search, so one very long row does not make them slow.
+    """
 
     def __init__(self, matrix: Sparse) -> None:
         self.matrix, self.sizes = matrix, row_sizes(matrix)
-        self.places = np.r_[self.place(*pairs_of(matrix)), np.iinfo(np.int64).max]
+        self.entries = np.r_[self.flat_index(*pairs_of(matrix)), np.iinfo(np.int64).max]
 
-    def place(self, rows: Array, columns: Array) -> Array:
+    def flat_index(self, rows: Array, columns: Array) -> Array:
         return rows.astype(np.int64) * self.matrix.shape[1] + columns
 
     def has(self, rows: Array, columns: Array) -> Array:
-        """Whether each of the rows (N,) has its own one of the columns (N,)."""
-        asked = self.place(rows, columns)
-        return self.places[self.places.searchsorted(asked)] == asked
+        """For each k, whether row rows[k] contains columns[k]. Both arrays have shape (N,)."""
+        asked = self.flat_index(rows, columns)
+        return self.entries[self.entries.searchsorted(asked)] == asked
 
     def common(self, a: Array, b: Array) -> Sparse:
-        """Row r has the columns that are in both row a[r] and row b[r]."""
+        """Return a matrix whose row r is the intersection of row a[r] and row b[r]."""
         short, long = np.where(self.sizes[a] <= self.sizes[b], [a, b], [b, a])
         rows = self.matrix[short]
         r, columns = pairs_of(rows)
