@@ -6,7 +6,17 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array, issparse
 
-from rsgan_np import InputError, Split, evaluate, load, run_protocol, save, split
+from rsgan_np import (
+    InputError,
+    Ratings,
+    Split,
+    as_dataset,
+    evaluate,
+    load,
+    run_protocol,
+    save,
+    split,
+)
 from rsgan_np.arrays import binary, binary_matrix, row_sizes
 from rsgan_np.baselines.bpr import BPR
 from rsgan_np.baselines.popular import Popular
@@ -96,6 +106,16 @@ def test_with_no_validation_pairs_the_last_epoch_is_kept_and_training_runs_once(
         PeaksAtTwo(), DATA, replace(SPLIT, validation=NOTHING), True, steps.append
     )
     assert (result.epoch, result.validation, len(steps)) == (3, {}, 3)
+
+
+def test_a_model_of_ratings_is_checked_for_its_curve_and_keeps_its_last_epoch():
+    rng = np.random.default_rng(0)  # random ratings, so that training only overfits
+    rows = [(f"u{u}", f"i{i}", rng.integers(1, 6)) for u, i in np.ndindex(20, 20)]
+    data, model = as_dataset(rows, min_rating=4), build_model("ratings/factors", epochs=20)
+    parts = split(data, task=Ratings())
+    result = run_protocol(model, data, parts)
+    assert result.epoch == 20 and result.validation == evaluate(result.model, parts.validation)
+    assert result.history[-1]["validation_rmse"] == result.validation["rmse"]
 
 
 def test_checks_are_few_and_on_one_sample_and_everyone_is_ranked_once(monkeypatch):

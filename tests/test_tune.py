@@ -60,6 +60,10 @@ def test_every_model_has_a_space_around_its_own_values(name):
     assert all(values[0] <= getattr(own, key) <= values[-1] for key, values in space.items())
 
 
+def test_a_default_space_stays_under_a_settings_limit():
+    assert 900 < max(default_space(BPR(negatives=900), DATA)["negatives"]) <= 1024
+
+
 def test_a_failed_trial_is_listed_and_does_not_end_the_search():
     with pytest.warns(UserWarning, match="1 of BPR's 2 trials failed"):
         found = tune(BPR(epochs=5), DATA, space={"rate": [1e9, 0.1]}, workers=1)

@@ -190,19 +190,14 @@ def compare(
     # The models take turns, so that a model that cannot run fails early.
     places = list(product(range(len(splits)), range(len(changes)), models))
     jobs = [(models[label].fresh(**changes[seed]), splits[at]) for at, seed, label in places]
-    done = {}
+    runs: dict[str, Any] = {label: [[None] * len(changes) for _ in splits] for label in models}
     with closing(run_all(jobs, task, data, refit, workers)) as outcomes:
         for index, outcome in outcomes:
+            at, seed, label = places[index]
             if isinstance(outcome, BaseException):
-                outcome.add_note(f"in a run of {places[index][2]!r}")
+                outcome.add_note(f"in a run of {label!r}")
                 raise outcome
-            done[places[index]] = outcome
-    runs = {
-        label: [
-            [done[at, seed, label] for seed in range(len(changes))] for at in range(len(splits))
-        ]
-        for label in models
-    }
+            runs[label][at][seed] = outcome
     ratio = np.mean([s.test.nnz / (s.train.nnz + bool(refit) * s.validation.nnz) for s in splits])
     return Comparison(runs, baseline, task.lower_is_better, float(ratio))
 

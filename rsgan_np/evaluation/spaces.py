@@ -1,6 +1,6 @@
 """The values that `tune` tries by default: a range around each of the model's own values."""
 
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -48,13 +48,13 @@ def default_space(model: Recommender, data: Dataset) -> Space:
         if option.name in spans and (own := getattr(settings, option.name)):
             scaled = own * float(spans[option.name]) ** np.linspace(-1, 1, STEPS)
             values = {round(x) if option.type is int else float(f"{x:.3g}") for x in scaled}
-            space[option.name] = sorted(x for x in values if allows(settings, option.name, x))
+            space[option.name] = sorted(x for x in values if allows(model, option.name, x))
     return space
 
 
-def allows(settings: Any, name: str, value: Any) -> bool:
+def allows(model: Recommender, name: str, value: Any) -> bool:
     try:
-        replace(settings, **{name: value})
+        model.fresh(**{name: value})
     except InputError:
         return False
     return True

@@ -62,12 +62,12 @@ def tune(
         model = named[label]
         if given is None:  # start from the model as it is, so that tuning cannot make it worse
             own = model.requested.resolved(training)
-            values = checked_space(default_space(model, training), label, model)
+            values = checked_space(default_space(model, training), model)
             if not values and any(option.name != "seed" for option in fields(own)):
                 warnings.warn(f"{label} is tried only as it is: give it a space", stacklevel=2)
             first = [{name: getattr(own, name) for name in values}]
         else:
-            values, first = checked_space(given, label, model), []
+            values, first = checked_space(given, model), []
         if search == "grid":
             chosen = grid(values, budget)
         else:
@@ -100,12 +100,10 @@ def spaces_by_label(space: Mapping[str, Any] | None, labels: list[str]) -> dict[
     return {label: space.get(label) for label in labels}
 
 
-def checked_space(space: Mapping[str, Any], label: str, model: Recommender) -> Space:
+def checked_space(space: Mapping[str, Any], model: Recommender) -> Space:
     """Check that the model allows every value, and return each setting's values without repeats."""
-    checked, names = {}, [option.name for option in fields(model.requested)]
+    checked = {}
     for name, values in space.items():
-        if name not in names:
-            raise unknown(f"setting of {label} called", str(name), names)
         if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
             raise InputError(f"space must give a list of values for {name}, not {values!r}")
         plain = (x.item() if isinstance(x, np.generic) else x for x in values)
@@ -113,7 +111,7 @@ def checked_space(space: Mapping[str, Any], label: str, model: Recommender) -> S
         if not checked[name]:
             raise InputError(f"space gives no values for {name}")
         for value in checked[name]:
-            replace(model.requested, **{name: value})
+            model.fresh(**{str(name): value})
     return checked
 
 
