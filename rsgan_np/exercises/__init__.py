@@ -1,4 +1,7 @@
-"""The course's exercises. lessonNN.py says what is right; stubs/lessonNN.py is the start."""
+"""The course's exercises and their marker.
+
+A student starts from stubs/lessonNN.py, and lessonNN.py holds the right answers and the hints.
+"""
 
 from importlib import import_module
 from pathlib import Path

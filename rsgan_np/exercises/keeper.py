@@ -1,4 +1,4 @@
-"""Runs a command, and leaves none of the processes that it started.
+"""Run a command, and afterwards end every process that it started.
 
 The keeper is a process of its own, between the marker and a student's file. It cleans up when the
 command ends, or when its own input is closed, which happens however the marker ends. It runs as a
@@ -18,7 +18,7 @@ from typing import Any
 PR_SET_CHILD_SUBREAPER = 36  # on Linux, a descendant that loses its parent becomes our child
 
 
-def run_kept(command: list[str], timeout: float, **options: Any) -> None:
+def run_and_clean_up(command: list[str], timeout: float, **options: Any) -> None:
     """Like subprocess.run, but when it returns or raises, the command's descendants have ended."""
     keeper = subprocess.Popen(
         [sys.executable, "-I", "-S", __file__, *command],
@@ -44,7 +44,7 @@ def main(command: list[str]) -> None:
         with suppress(OSError):  # the group is usually empty
             os.killpg(process.pid, signal.SIGKILL)
     if sys.platform == "linux":
-        while orphans := children():  # each round hands us the children of those that it ends
+        while orphans := children():  # ending an orphan makes its children ours in turn
             for orphan in orphans:
                 with suppress(OSError):  # its whole group at once, in case that is still growing
                     os.killpg(os.getpgid(orphan), signal.SIGKILL)

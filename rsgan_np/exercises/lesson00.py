@@ -9,16 +9,16 @@ from rsgan_np.exercises.marking import Exercise, Prediction
 from rsgan_np.layers.activations import sigmoid
 
 
-def of_discriminator(w: Array, real: Array, fake: Array, fakes: int = 1) -> Array:
+def discriminator_gradient(w: Array, real: Array, fake: Array, fakes: int = 1) -> Array:
     return (fakes * sigmoid(fake @ w) @ fake - sigmoid(-real @ w) @ real) / len(real)
 
 
-def fakes(rng: np.random.Generator) -> list[tuple]:
+def generator_cases(rng: np.random.Generator) -> list[tuple]:
     s, slopes, noise = rng.normal(size=(3, 5))
     return [(s, slopes, np.array([0, 1, 1, 0, 1]), noise)]
 
 
-def of_generator(
+def generator_gradient(
     s: Array, slopes: Array, k: Array, noise: Array, saturating: bool = False
 ) -> tuple:
     dy = -sigmoid(s if saturating else -s) * slopes / len(s)
@@ -36,17 +36,17 @@ EXERCISES = [
         "discriminator_gradient",
         ("dw",),
         lambda rng: [(rng.normal(size=4), *rng.random((2, 3, 4)))],
-        of_discriminator,
+        discriminator_gradient,
         "Find the derivative with respect to each logit first: (B,) for the real, (B,) for fakes.",
-        {"The fakes' half of the loss is missing.": partial(of_discriminator, fakes=0)},
+        {"The fakes' half of the loss is missing.": partial(discriminator_gradient, fakes=0)},
     ),
     Exercise(
         "generator_gradient",
         ("dtheta", "dwidth"),
-        fakes,
-        of_generator,
+        generator_cases,
+        generator_gradient,
         "Find dy (B,) first. How much does each y move with theta[0], and with the width?",
-        {"That is the saturating loss, log(1 - D).": partial(of_generator, saturating=True)},
+        {"That is the saturating loss, log(1 - D).": partial(generator_gradient, saturating=True)},
     ),
     Exercise(
         "best_belief",

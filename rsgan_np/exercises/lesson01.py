@@ -16,12 +16,12 @@ MUTUAL = np.array([[0.0, 1, 1], [1, 0, 0], [1, 0, 0]])
 ONE_WAY = np.array([[0.0, 1, 1], [0, 0, 1], [1, 1, 0]])
 
 
-def lists(rng: np.random.Generator) -> list[tuple]:
+def ranking_cases(rng: np.random.Generator) -> list[tuple]:
     drawn = rng.permutation(10)[:6].tolist(), set(rng.permutation(10)[:5].tolist())
     return [*LISTS, drawn]
 
 
-def networks(rng: np.random.Generator) -> list[tuple]:
+def network_cases(rng: np.random.Generator) -> list[tuple]:
     drawn = rng.integers(2, size=(6, 6)) * (1 - np.eye(6)), rng.integers(2, size=(6, 4)) * 1.0
     return [(MUTUAL, LIKES), (ONE_WAY, LIKES), (np.triu(ONE_WAY), LIKES), drawn]
 
@@ -31,8 +31,8 @@ def metrics(top: list[int], hidden: set[int]) -> tuple:
     return tuple(values[0] for values in list_metrics(np.array([top]), truth, len(top)).values())
 
 
-def with_ideal(top: list[int], hidden: set[int], of_list: bool) -> tuple:
-    """NDCG whose ideal list has k hits, or one for every hidden item."""
+def with_wrong_ideal(top: list[int], hidden: set[int], of_list: bool) -> tuple:
+    """The metrics with a mistake: NDCG's ideal list has k hits, or one for every hidden item."""
     precision, recall, ndcg = metrics(top, hidden)
     best = np.cumsum(1 / np.log2(np.arange(10) + 2))
     length = len(top) if of_list else len(hidden)
@@ -63,20 +63,22 @@ EXERCISES = [
     Exercise(
         "metrics_of",
         ("precision", "recall", "ndcg"),
-        lists,
+        ranking_cases,
         metrics,
         "Case 1 is the lesson's example. Ranks start at 1, and a hit earns 1 / log2(rank + 1).",
         {
             "The ideal list cannot have more hits than there are hidden items.": partial(
-                with_ideal, of_list=True
+                with_wrong_ideal, of_list=True
             ),
-            "The ideal list cannot have more than k hits.": partial(with_ideal, of_list=False),
+            "The ideal list cannot have more than k hits.": partial(
+                with_wrong_ideal, of_list=False
+            ),
         },
     ),
     Exercise(
         "friend_shares",
         ("shares",),
-        networks,
+        network_cases,
         shares,
         "Divide each row of A @ R by the sum of the same row of A.",
         {

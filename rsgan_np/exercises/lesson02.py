@@ -16,7 +16,7 @@ DISTINCT = np.array([[0, 2], [1, 3], [4, 0]])  # the rows are u, i and j
 REPEATED = np.array([[0, 2, 0, 0, 1], [1, 1, 3, 1, 4], [4, 0, 4, 2, 3]])
 
 
-def triplets(rng: np.random.Generator) -> list[tuple]:
+def triplet_cases(rng: np.random.Generator) -> list[tuple]:
     P, Q = rng.normal(size=(3, 4)), rng.normal(size=(5, 4))
     return [(P, Q, *DISTINCT, 0.0), (P, Q, *REPEATED, 0.0), (P, Q, *REPEATED, 0.3)]
 
@@ -26,7 +26,7 @@ def add_once(table: Array, rows: Array, values: Array) -> None:
 
 
 def gradients(*case: Array, add: Callable = np.add.at, j_sign: int = -1, decay: int = 1) -> tuple:
-    """Right with its defaults; each option makes one usual mistake."""
+    """The right answer by default. Each keyword argument introduces one common mistake."""
     P, Q, u, i, j, lam = case
     dx = bpr_backward(1, np.vecdot(P[u], Q[i] - Q[j]))[:, None]
     dP, dQ = np.zeros_like(P), np.zeros_like(Q)
@@ -67,7 +67,7 @@ EXERCISES = [
     Exercise(
         "bpr_gradients",
         ("dP", "dQ"),
-        triplets,
+        triplet_cases,
         gradients,
         "Find dx (B,) first, then each triplet's three rows, then add those into the tables.",
         {

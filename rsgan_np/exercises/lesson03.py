@@ -13,26 +13,26 @@ from rsgan_np.layers.gradcheck import numeric_gradient
 EXAMPLE = np.array([[[1.0, 1]], [[2, 0]], [[0, 0]], [[0, 1]]])  # the lesson's p, q_i, q_z and q_j
 
 
-def quads(rng: np.random.Generator) -> list[tuple]:
+def quad_cases(rng: np.random.Generator) -> list[tuple]:
     rows, paper, mixed = rng.normal(size=(4, 5, 3)), (1, 1, 0), (0.3, 0.6, 0.9)
     return [(*EXAMPLE, paper, 0), (*rows, paper, 0), (*rows, mixed, 0), (*rows, mixed, 0.2)]
 
 
 def slopes(*x: Array, weights: tuple = (1, 1, 0), up: int = 1, down: int = 1) -> Array:
-    """By the three scores. `up` and `down` scale the two forces on z, to make mistakes."""
+    """The loss's gradient for the three scores. `up` and `down` scale the two forces on z."""
     (x_ui, x_uz, x_uj), (a, b, c) = x, weights
     iz, zj, ij = a * sigmoid(x_uz - x_ui), b * sigmoid(x_uj - x_uz), c * sigmoid(x_uj - x_ui)
     return np.array([-iz - ij, down * iz - up * zj, zj + ij])
 
 
 def gradients(*case: Array, third: int = 1, decay: int = 1, **forces: int) -> tuple:
-    """Right with its defaults; each option makes one usual mistake."""
+    """The right answer by default. Each keyword argument introduces one common mistake."""
     p, q, (a, b, c), lam = case[0], np.array(case[1:4]), case[4], decay * case[5]
     dx = slopes(*np.vecdot(p, q), weights=(a, b, third * c), **forces)[:, :, None]
     return np.sum(dx * q, axis=0) + lam * p, *(dx * p + lam * q)
 
 
-def by_soft_item(p: Array, Q: Array, i: int, z: Array) -> Array:
+def soft_item_gradient(p: Array, Q: Array, i: int, z: Array) -> Array:
     return numeric_gradient(lambda: float(bpr_forward(Q[i] @ p - z @ Q @ p)[0]), z)
 
 
@@ -47,7 +47,7 @@ EXERCISES = [
     Exercise(
         "quad_gradients",
         ("dp", "dq_i", "dq_z", "dq_j"),
-        quads,
+        quad_cases,
         gradients,
         "Case 1 is the lesson's table: print your values beside it. Case 3 adds weights, 4 lam.",
         {
@@ -71,7 +71,7 @@ EXERCISES = [
         "soft_item_gradient",
         ("dz",),
         lambda rng: [(rng.normal(size=3), rng.normal(size=(5, 3)), 2, rng.dirichlet(np.ones(5)))],
-        by_soft_item,
+        soft_item_gradient,
         "Find dx_uz, which is one number, first. Then how does x_uz change with z[k]?",
         {
             "The sigmoid's argument is reversed: l'(x) = -sigmoid(-x).": lambda p, Q, i, z: (

@@ -16,16 +16,16 @@ EXAMPLE = np.array([[1.0, 1], [1, 1], [1, 0]])
 LARGER = np.array([[1.0, 1, 0, 1, 0], [0, 1, 1, 0, 0], [0, 1, 0, 0, 0], [1, 0, 1, 1, 1]])
 
 
-def step(R: Array) -> Array:
+def item_step(R: Array) -> Array:
     return np.einsum("ui,vi,u,i->uv", R, R, 1 / R.sum(axis=1).clip(1), 1 / R.sum(axis=0).clip(1))
 
 
-def likes(rng: np.random.Generator) -> list[tuple]:
+def like_cases(rng: np.random.Generator) -> list[tuple]:
     with_dead_ends = np.pad(rng.integers(2, size=(5, 6)), (0, 1)).astype(float)
     return [(EXAMPLE,), (LARGER,), (with_dead_ends,)]
 
 
-def centres(rng: np.random.Generator) -> list[tuple]:
+def skipgram_cases(rng: np.random.Generator) -> list[tuple]:
     Z, C = rng.normal(size=(2, 5, 3))
     y = np.array([1.0, 1, 0, 0])
     return [(Z, C, 2, np.array(targets), y) for targets in ([0, 3, 1, 4], [3, 3, 1, 3])]
@@ -34,7 +34,7 @@ def centres(rng: np.random.Generator) -> list[tuple]:
 def gradients(
     Z: Array, C: Array, u: int, targets: Array, y: Array, add: Callable = np.add.at, label: int = 1
 ) -> tuple:
-    """Right with its defaults; each option makes one usual mistake."""
+    """The right answer by default. Each keyword argument introduces one common mistake."""
     dz, dc = skipgram_backward(skipgram_forward(Z[[u]], C[targets][None], label * y, np.ones(1))[1])
     dZ, dC = np.zeros_like(Z), np.zeros_like(C)
     dZ[u] = dz[0]
@@ -54,8 +54,8 @@ EXERCISES = [
     Exercise(
         "item_step",
         ("T",),
-        likes,
-        step,
+        like_cases,
+        item_step,
         "Multiply user -> item (m, n) by item -> fan (n, m). The rows of each must sum to 1.",
         {
             "That counts all shared items alike. Divide each by its number of fans.": lambda R: (
@@ -66,7 +66,7 @@ EXERCISES = [
     Exercise(
         "skipgram_gradients",
         ("dZ", "dC"),
-        centres,
+        skipgram_cases,
         gradients,
         "Find the logits' gradient (K,) first. Only row u of dZ is not zero.",
         {

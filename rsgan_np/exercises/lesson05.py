@@ -17,7 +17,7 @@ from rsgan_np.layers.optimisers import Adam
 SHAPES = {"b_out": (6,), "W_out": (6, 3), "b_hidden": (3,), "W_in": (6, 3), "V": (6, 3)}
 
 
-def batches(rng: np.random.Generator) -> list[tuple]:
+def forward_cases(rng: np.random.Generator) -> list[tuple]:
     params = {name: rng.normal(size=shape) for name, shape in SHAPES.items()}
     x = 2.0 * (rng.random((4, 6)) < 0.5) + np.eye(4, 6)
     return [(params, x, np.array(users)) for users in ([1, 5, 0, 2], [0, 5, 0, 2])]
@@ -28,27 +28,29 @@ def forward(params: Params, x: Array, users: Array, personal: int = 1) -> tuple:
     return h @ params["W_out"].T + params["b_out"], h
 
 
-def passes(rng: np.random.Generator) -> list[tuple]:
-    return [(rng.normal(size=(4, 6)), *batch, forward(*batch)[1]) for batch in batches(rng)]
+def backward_cases(rng: np.random.Generator) -> list[tuple]:
+    return [(rng.normal(size=(4, 6)), *batch, forward(*batch)[1]) for batch in forward_cases(rng)]
 
 
 def backward(
     *case: Any, slope: Callable = lambda h: h * (1 - h), add: Callable = np.add.at
 ) -> tuple:
-    """Right with its defaults; each option makes one usual mistake."""
+    """The right answer by default. Each keyword argument introduces one common mistake."""
     dc, params, x, users, h = case
     ds, dV = dc @ params["W_out"] * slope(h), np.zeros_like(params["V"])
     add(dV, users, ds)
     return dc.sum(axis=0), dc.T @ h, ds.sum(axis=0), x.T @ ds, dV
 
 
-def tied(W: Array, x: Array, dc: Array, way_in: bool = True, way_out: bool = True) -> Array:
-    """By central differences. A use of W that is switched off gets a copy that stays still."""
+def tied_gradient(
+    W: Array, x: Array, dc: Array, way_in: bool = True, way_out: bool = True
+) -> Array:
+    """The gradient by central differences. Switching off a use of W holds that use constant."""
     W_in, W_out = (W if nudged else W.copy() for nudged in (way_in, way_out))
     return numeric_gradient(lambda: np.sum(dc * (sigmoid(x @ W_in) @ W_out.T)), W)
 
 
-def adam_states(rng: np.random.Generator) -> list[tuple]:
+def adam_cases(rng: np.random.Generator) -> list[tuple]:
     (w, dw, mu, root), zeros = rng.normal(size=(4, 3)), np.zeros(3)
     faint = np.array([3e-8, -1e-6, 1e-7])  # here epsilon decides the step
     firsts = [(w, gradient, zeros, zeros, 1, 0.1) for gradient in (dw, faint, zeros)]
@@ -58,7 +60,7 @@ def adam_states(rng: np.random.Generator) -> list[tuple]:
 def adam_step(
     *case: Any, corrected: bool = True, outside: float = 1e-8, inside: float = 0
 ) -> tuple:
-    """Right with its defaults; each option makes one usual mistake."""
+    """The right answer by default. Each keyword argument introduces one common mistake."""
     w, dw, mu, nu, t, rate = case
     mu, nu = mu + 0.1 * (dw - mu), nu + 0.001 * (dw**2 - nu)
     mean, square = mu / (1 - corrected * 0.9**t), nu / (1 - corrected * 0.999**t)
@@ -68,7 +70,7 @@ def adam_step(
 def adam_on_a_scaled_loss() -> tuple[str, str]:
     distances = []
     for scale in (1, 100):
-        params, x, users = batches(np.random.default_rng(0))[0]
+        params, x, users = forward_cases(np.random.default_rng(0))[0]
         start, adam = params["W_in"].copy(), Adam(params, 0.01)
         for _ in range(20):
             c, h = forward(params, x, users)
@@ -83,7 +85,7 @@ EXERCISES = [
     Exercise(
         "cdae_forward",
         ("c", "h"),
-        batches,
+        forward_cases,
         forward,
         "The lesson's table of shapes has three lines. c is a logit: it has no sigmoid of its own.",
         {"Each user adds their own row of V to the sum.": partial(forward, personal=0)},
@@ -91,7 +93,7 @@ EXERCISES = [
     Exercise(
         "cdae_backward",
         tuple(SHAPES),
-        passes,
+        backward_cases,
         backward,
         "The arrays are checked from the output backwards, so the fault is at or before this one.",
         {
@@ -112,7 +114,7 @@ EXERCISES = [
     Exercise(
         "adam_step",
         ("w", "mu", "nu"),
-        adam_states,
+        adam_cases,
         adam_step,
         "Update mu and nu, correct copies of them for bias, and step against the gradient.",
         {
@@ -137,14 +139,14 @@ EXERCISES = [
         "tied_gradient",
         ("dW",),
         lambda rng: [(rng.normal(size=(5, 3)), *rng.normal(size=(2, 4, 5)))],
-        tied,
+        tied_gradient,
         "Treat the two uses as two matrices, and find the gradient of each.",
         {
             "That is the gradient of the way out alone. W is used twice.": partial(
-                tied, way_in=False
+                tied_gradient, way_in=False
             ),
             "That is the gradient of the way in alone. W is used twice.": partial(
-                tied, way_out=False
+                tied_gradient, way_out=False
             ),
         },
     ),

@@ -8,7 +8,7 @@ from rsgan_np.layers.activations import softmax_backward, softmax_forward
 from rsgan_np.layers.gumbel import gumbel_noise, gumbel_softmax_backward, gumbel_softmax_forward
 
 
-def draws(rng: np.random.Generator) -> list[tuple]:
+def draw_cases(rng: np.random.Generator) -> list[tuple]:
     log_pi, uniform = np.log(rng.dirichlet(np.ones(4), 3)), rng.random((3, 4))
     return [(log_pi, uniform, tau) for tau in (1.0, 0.5, 0.001)]
 
@@ -17,7 +17,7 @@ def draw(log_pi: Array, uniform: Array, tau: float) -> Array:
     return gumbel_softmax_forward(log_pi, -np.log(-np.log(uniform)), tau)[0]
 
 
-def gradients(rng: np.random.Generator) -> list[tuple]:
+def gradient_cases(rng: np.random.Generator) -> list[tuple]:
     example = np.array([[1.0, 8, 0]]), np.array([[4, 1, 1]]) / 6, 0.5
     return [example, (rng.normal(size=(3, 4)), rng.dirichlet(np.ones(4), 3), 0.2)]
 
@@ -37,7 +37,7 @@ EXERCISES = [
     Exercise(
         "relaxed_draw",
         ("y",),
-        draws,
+        draw_cases,
         draw,
         "Each row must sum to 1. Case 2 has tau = 0.5, and case 3 tau = 0.001.",
         {
@@ -55,7 +55,7 @@ EXERCISES = [
     Exercise(
         "relaxed_gradient",
         ("dlog_pi",),
-        gradients,
+        gradient_cases,
         lambda dy, y, tau: gumbel_softmax_backward(dy, (y, tau)),
         "Case 1 is the lesson's table. Each row of the answer must sum to zero.",
         {

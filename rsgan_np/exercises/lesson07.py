@@ -15,7 +15,7 @@ BOB_AND_CAT, ANN = np.array([[1.0, 1, 1, 0], [0, 0, 1, 1]]), np.array([[1.0, 0, 
 LIKES = np.array([[1.0, 1, 0, 0, 1], [0, 1, 1, 0, 0], [1, 0, 1, 1, 0], [0, 0, 0, 1, 1]])
 
 
-def offers(rng: np.random.Generator) -> list[tuple]:
+def offer_cases(rng: np.random.Generator) -> list[tuple]:
     w = (rng.dirichlet(np.ones(4), 3) @ LIKES) * (1 - LIKES[:3])
     example = np.array([[0, 0.1875, 0, -0.1875]]), np.array([[0, 0.75, 1, 0.25]]), BOB_AND_CAT
     dt = rng.normal(size=w.shape) * (w > 0)
@@ -30,7 +30,7 @@ def logits(v: Array, R: Array, mask: Array, log_H: Array) -> Array:
     return log_weights((v @ R) * (1 - mask)) + log_H
 
 
-def chains(rng: np.random.Generator) -> list[tuple]:
+def generator_cases(rng: np.random.Generator) -> list[tuple]:
     c, x, silence = np.log([[0.75, 0.25]]), np.array([[1.0, 0, 1, 4]]), (np.zeros((1, 2)), 0 * ANN)
     example = c, 0 * ANN, BOB_AND_CAT, ANN, x, np.array([0]), silence, 1.0
     c, (log_H, x) = rng.normal(size=(3, 4)), rng.normal(size=(2, 3, 5))
@@ -39,8 +39,10 @@ def chains(rng: np.random.Generator) -> list[tuple]:
     return [example, (*batch, 1.0), (*batch, 0.5), (c, log_H, binary(LIKES), *batch[3:], 0.5)]
 
 
-def chain(*case: Any, masked: int = 1, order: int = 1, item: int = 1, friend: int = 1) -> tuple:
-    """Right with its defaults; each option makes one usual mistake."""
+def generator_gradients(
+    *case: Any, masked: int = 1, order: int = 1, item: int = 1, friend: int = 1
+) -> tuple:
+    """The right answer by default. Each keyword argument introduces one common mistake."""
     c, log_H, R, mask, x, i, (g, g_item), tau = case
     v = softmax_forward((c + g) / tau)
     w = (v @ R) * (1 - masked * mask)
@@ -61,7 +63,7 @@ EXERCISES = [
     Exercise(
         "offer_gradients",
         ("dlog_H", "dv"),
-        offers,
+        offer_cases,
         offer_backward,
         "Case 1 is the lesson's table. Where w is 0, dw must be 0.",
         {"The logarithm's slope, 1 / w, is missing.": lambda dt, w, R: (dt, dt @ R.T)},
@@ -69,14 +71,18 @@ EXERCISES = [
     Exercise(
         "generator_gradients",
         ("dlog_H", "dc"),
-        chains,
-        chain,
+        generator_cases,
+        generator_gradients,
         "Case 1 is the lesson's table: print each array beside it. Case 2 adds noise and H, 3 tau.",
         {
-            "The mask is missing from the forward pass.": partial(chain, masked=0),
-            "The sigmoid's argument is reversed: it is x_uz - x_ui.": partial(chain, order=-1),
-            "The friend's draw has a 1 / tau of its own.": partial(chain, friend=0),
-            "The item's draw lacks its 1 / tau on the way back.": partial(chain, item=0),
+            "The mask is missing from the forward pass.": partial(generator_gradients, masked=0),
+            "The sigmoid's argument is reversed: it is x_uz - x_ui.": partial(
+                generator_gradients, order=-1
+            ),
+            "The friend's draw has a 1 / tau of its own.": partial(generator_gradients, friend=0),
+            "The item's draw lacks its 1 / tau on the way back.": partial(
+                generator_gradients, item=0
+            ),
         },
     ),
     Exercise(

@@ -14,7 +14,7 @@ from rsgan_np.model.discriminator import Discriminator
 from rsgan_np.model.settings import FactorSettings
 
 
-def logits(rng: np.random.Generator) -> list[Array]:
+def logit_cases(rng: np.random.Generator) -> list[Array]:
     c = rng.normal(0, 0.1, (3, 6))
     c[:, 5] += [0, 3, 6]  # one wide circle, and two narrow ones
     return [np.log([[0.5, 0.25, 0.25]]), c, np.where(np.eye(3, 6), -np.inf, c)]
@@ -35,12 +35,12 @@ def without_the_mean(c: Array) -> tuple:
     return entropy, -p * (log_p + 1)
 
 
-def floor(c: Array, circle: float, diversity: float, least: float = 0) -> Array:
+def floor_gradient(c: Array, circle: float, diversity: float, least: float = 0) -> Array:
     entropy, cache = entropy_forward(c)
     return entropy_backward(-diversity * np.maximum(np.log(circle) - entropy, least), cache)
 
 
-def tables(rng: np.random.Generator) -> list[tuple]:
+def factor_cases(rng: np.random.Generator) -> list[tuple]:
     P, Q = rng.normal(size=(4, 2)), rng.normal(size=(5, 2))
     return [(P, Q, np.arange(4)), (P, Q, np.array([3, 0, 1]))]
 
@@ -67,7 +67,7 @@ EXERCISES = [
     Exercise(
         "entropy_gradient",
         ("entropy", "dc"),
-        lambda rng: [(c,) for c in logits(rng)],
+        lambda rng: [(c,) for c in logit_cases(rng)],
         entropy_and_slopes,
         "Case 1 is the lesson's example. Each row of dc must sum to zero.",
         {
@@ -78,20 +78,22 @@ EXERCISES = [
     Exercise(
         "floor_gradient",
         ("dc",),
-        lambda rng: list(zip(logits(rng), (4, 4, 3), (1.0, 1.0, 0.3), strict=True)),
-        floor,
+        lambda rng: list(zip(logit_cases(rng), (4, 4, 3), (1.0, 1.0, 0.3), strict=True)),
+        floor_gradient,
         "Case 1 is the lesson's example. Scale each row of 8.1's answer by one number.",
         {
-            "A circle that is wide enough has a shortfall of 0.": partial(floor, least=-np.inf),
+            "A circle that is wide enough has a shortfall of 0.": partial(
+                floor_gradient, least=-np.inf
+            ),
             "Compare the entropy with the logarithm of `circle`.": lambda c, circle, diversity: (
-                floor(c, np.exp(circle), diversity)
+                floor_gradient(c, np.exp(circle), diversity)
             ),
         },
     ),
     Exercise(
         "centred_scores",
         ("scores",),
-        tables,
+        factor_cases,
         lambda P, Q, users: (P @ Q.T)[users] - (P @ Q.T).mean(axis=0),
         "Over which users is the mean taken? Think of a batch of one.",
     ),

@@ -11,7 +11,7 @@ BOB_AND_CAT = binary(np.array([[1, 1, 1, 0], [0, 0, 1, 1]]))
 LIKES = binary(np.array([[0, 0, 1, 1, 1], [0, 1, 1, 0, 0], [1, 0, 1, 1, 0], [0, 0, 0, 1, 1]]))
 
 
-def ranks(rng: np.random.Generator) -> list[tuple]:
+def rank_cases(rng: np.random.Generator) -> list[tuple]:
     example = [(np.array([1, 2, 5]), rank) for rank in (2, 0, 1, 3, 4)]
     drawn = [(np.sort(rng.permutation(30)[:12]), rank) for rank in rng.permutation(18)[:4].tolist()]
     return [
@@ -23,14 +23,14 @@ def ranks(rng: np.random.Generator) -> list[tuple]:
     ]
 
 
-def missing(row: Array, rank: int) -> int:
+def nth_missing(row: Array, rank: int) -> int:
     """Step over the row's items one at a time, which needs no search."""
     for item in row:
         rank += item <= rank
     return rank
 
 
-def friends(rng: np.random.Generator) -> list[tuple]:
+def gather_cases(rng: np.random.Generator) -> list[tuple]:
     return [
         (np.array([0.75, 0.25]), BOB_AND_CAT.indptr, BOB_AND_CAT.indices, np.array([0]), 4),
         (rng.uniform(0.1, 0.5, 4) * [1, 0, 1, 1], LIKES.indptr, LIKES.indices, np.array([3]), 5),
@@ -38,7 +38,7 @@ def friends(rng: np.random.Generator) -> list[tuple]:
 
 
 def gathered(*case: Array, add: bool = True, mask: bool = True) -> tuple:
-    """Right with its defaults; each option makes one usual mistake."""
+    """The right answer by default. Each keyword argument introduces one common mistake."""
     v, indptr, indices, masked, _ = case
     w: dict[int, float] = {}
     for item, weight in zip(indices, np.repeat(v, np.diff(indptr)), strict=True):
@@ -47,7 +47,7 @@ def gathered(*case: Array, add: bool = True, mask: bool = True) -> tuple:
     return list(w), list(w.values())
 
 
-def batches(rng: np.random.Generator) -> list[tuple]:
+def scatter_cases(rng: np.random.Generator) -> list[tuple]:
     items, dw = np.array([[2, 4], [0, 1], [3, 2]]), rng.normal(size=(3, 2))
     return [(dw[:B], items[:B], LIKES.indptr, LIKES.indices, 5) for B in (1, 3)]
 
@@ -67,8 +67,8 @@ EXERCISES = [
     Exercise(
         "nth_missing",
         ("item",),
-        ranks,
-        missing,
+        rank_cases,
+        nth_missing,
         "Case 1 is the lesson's example. Count the k with row[k] - k <= rank; equality counts.",
         {
             "Compare the rank with row[k] - k, not with row[k].": lambda row, rank: (
@@ -80,7 +80,7 @@ EXERCISES = [
     Exercise(
         "gather_row",
         ("items", "w"),
-        friends,
+        gather_cases,
         gathered,
         "Case 1 is the lesson's table. In case 2 one friend has the weight 0.",
         {
@@ -91,7 +91,7 @@ EXERCISES = [
     Exercise(
         "scatter_rows",
         ("dv",),
-        batches,
+        scatter_cases,
         scattered,
         "What is in the scratch array when the second user's turn begins?",
     ),

@@ -11,12 +11,12 @@ EXAMPLE = np.array([0.21, 0.32, 0.28]), np.array([0.20, 0.30, 0.25]), 4.30
 
 
 def interval(a: Array, b: Array, t: float, ddof: int = 1, paired: bool = True) -> tuple:
-    """Right with its defaults; each option makes one usual mistake."""
+    """The right answer by default. Each keyword argument introduces one common mistake."""
     variance = np.var(a - b, ddof=ddof) if paired else a.var(ddof=ddof) + b.var(ddof=ddof)
     return np.mean(a - b), t * np.sqrt(variance / len(a))
 
 
-def luckiest() -> tuple[str, str]:
+def best_of_twenty() -> tuple[str, str]:
     best = np.random.default_rng(0).normal(0.2, 0.005, (10_000, 20)).max(axis=1).mean()
     return f"{best:.3f}", f"the best of twenty is {best:.4f} on average"
 
@@ -45,7 +45,7 @@ EXERCISES = [
     Prediction(
         "best_of_twenty",
         ("0.200", "0.209", "0.230"),
-        luckiest,
+        best_of_twenty,
         "How many standard deviations does a normal error pass about once in twenty tries?",
     ),
 ]

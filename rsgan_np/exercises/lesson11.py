@@ -21,7 +21,7 @@ X, F, LIKES = (
 )
 
 
-def elections(rng: np.random.Generator) -> list[tuple]:
+def vote_cases(rng: np.random.Generator) -> list[tuple]:
     R, candidates = 1.0 * rng.permuted(np.tri(4, 5, 1), axis=1), np.tri(3, 4, 1) > 0
     drawn = 0.7, rng.normal(size=2), rng.normal(size=(3, 5)), rng.normal(size=(3, 4, 2)), candidates
     example = 1.0, np.zeros(2), X, F, np.ones((1, 2), bool), LIKES
@@ -29,14 +29,14 @@ def elections(rng: np.random.Generator) -> list[tuple]:
 
 
 def forward(*case: Any, anyone: bool = False, normalised: bool = False) -> tuple:
-    """Right with its defaults; each option makes one usual mistake."""
+    """The right answer by default. Each keyword argument introduces one common mistake."""
     alpha, theta, x, f, candidates, R = case
     w = np.where(candidates | anyone, np.exp(f @ theta), 0)
     w /= w.sum(axis=1, keepdims=True) if normalised else 1
     return alpha * x + w @ R, w
 
 
-def lists(rng: np.random.Generator) -> list[tuple]:
+def shortlist_cases(rng: np.random.Generator) -> list[tuple]:
     scores = np.where(np.eye(4, 8), -np.inf, rng.normal(size=(4, 8)))
     place = np.argsort(np.argsort(-scores))  # 0 for a row's best item
     marked = [[1], [0, 2], [3, 5], [6]]  # on the shortlist of 4: one like, two, one of two, none
@@ -44,16 +44,16 @@ def lists(rng: np.random.Generator) -> list[tuple]:
     return [(np.full((1, 3), 2.0), np.array([[0.0, 0, 1]]), 3), (scores, y, 4)]
 
 
-def on_lists(scores: Array, y: Array, k: int, cut: bool = True, counted: bool = True) -> Array:
-    """Right with its defaults; each option makes one usual mistake."""
+def list_gradient(scores: Array, y: Array, k: int, cut: bool = True, counted: bool = True) -> Array:
+    """The right answer by default. Each keyword argument introduces one common mistake."""
     listed = np.argsort(np.argsort(-scores)) < k
     y = y * listed if cut else y
     count = y.sum(axis=1, keepdims=True) if counted else 1
     return count * softmax_forward(np.where(listed, scores, -np.inf)) - y
 
 
-def returns(rng: np.random.Generator) -> list[tuple]:
-    example, *drawn = elections(rng)
+def backward_cases(rng: np.random.Generator) -> list[tuple]:
+    example, *drawn = vote_cases(rng)
     cases = [(np.array([[1, 1, -2]]) / 3, example), *((rng.normal(size=(3, 5)), c) for c in drawn)]
     return [(dscores, *case[2:4], forward(*case)[1], case[5]) for dscores, case in cases]
 
@@ -77,7 +77,7 @@ EXERCISES = [
     Exercise(
         "voted_scores",
         ("scores", "w"),
-        elections,
+        vote_cases,
         forward,
         "Case 1 is the lesson's table. f @ theta gives the logits, (B, m).",
         {
@@ -88,13 +88,15 @@ EXERCISES = [
     Exercise(
         "list_gradient",
         ("dscores",),
-        lists,
-        on_lists,
+        shortlist_cases,
+        list_gradient,
         "Case 1 is the lesson's table. Each row sums to zero, and is zero off its shortlist.",
         {
-            "A like that is off the shortlist does not count.": partial(on_lists, cut=False),
-            "Multiply pi by the row's number of listed likes.": partial(on_lists, counted=False),
-            "The softmax is over the shortlist only.": lambda scores, y, k: on_lists(
+            "A like that is off the shortlist does not count.": partial(list_gradient, cut=False),
+            "Multiply pi by the row's number of listed likes.": partial(
+                list_gradient, counted=False
+            ),
+            "The softmax is over the shortlist only.": lambda scores, y, k: list_gradient(
                 scores, y, scores.shape[1]
             ),
         },
@@ -102,7 +104,7 @@ EXERCISES = [
     Exercise(
         "vote_gradients",
         ("dalpha", "dtheta"),
-        returns,
+        backward_cases,
         backward,
         "Case 1 is the lesson's table. Find dw (B, m), then dc, then sum over users and friends.",
         {

@@ -1,6 +1,6 @@
-"""Marking lesson 12: the capstone. Each stage trains on `toy`, and has a figure to reach.
+"""Marking lesson 12: the capstone. Each stage trains on `toy`, and has a target to reach.
 
-A stage gets its friends from here, so that it can be marked before the earlier ones are right.
+The marker supplies a stage's seeded friends, so it can be marked before earlier stages are right.
 """
 
 from collections.abc import Callable
@@ -35,7 +35,7 @@ def checked(name: str, answer: Any, shape: tuple[int, ...]) -> Array:
     return array
 
 
-def both(answer: Any, **shapes: tuple[int, ...]) -> list[Array]:
+def checked_pair(answer: Any, **shapes: tuple[int, ...]) -> list[Array]:
     if not isinstance(answer, tuple | list) or len(answer) != 2:
         raise Wrong(f"it should return {', '.join(shapes)}, but returned {describe(answer)}", "")
     return [checked(name, x, shapes[name]) for name, x in zip(shapes, answer, strict=True)]
@@ -49,12 +49,12 @@ def seeds_with(mates: int, rng: np.random.Generator) -> Array:
     return S
 
 
-def bpr(train_bpr: Callable, seed: int) -> float:
+def measure_bpr(train_bpr: Callable, seed: int) -> float:
     scores = train_bpr(training_likes(), np.random.default_rng(seed))
     return fresh_ndcg(checked("the result", scores, (M, N)))
 
 
-def seeds(seeded_friends: Callable, seed: int) -> float:
+def measure_seeds(seeded_friends: Callable, seed: int) -> float:
     S = checked("S", seeded_friends(training_likes(), toy().links), (M, M))
     if S[SELVES].any() or not np.isin(S, (0, 1)).all() or (S.sum(axis=1) != 30).any():
         hint = "Row u has its ones in the columns that row u of `nearest_users` lists."
@@ -62,13 +62,13 @@ def seeds(seeded_friends: Callable, seed: int) -> float:
     return float(MATES[S > 0].mean())
 
 
-def quads(train_quads: Callable, seed: int) -> float:
+def measure_quads(train_quads: Callable, seed: int) -> float:
     rng = np.random.default_rng(seed)
     scores = train_quads(training_likes(), seeds_with(30, rng), rng)
     return fresh_ndcg(checked("the result", scores, (M, N)))
 
 
-def cdae(pretrain: Callable, seed: int) -> float:
+def measure_cdae(pretrain: Callable, seed: int) -> float:
     rng = np.random.default_rng(seed)
     S = seeds_with(15, rng)
     params = pretrain(S.copy(), rng)
@@ -77,13 +77,15 @@ def cdae(pretrain: Callable, seed: int) -> float:
     except (KeyError, IndexError, TypeError, ValueError):
         wanted = "it should return the dict of five arrays that 5.1 takes"
         raise Wrong(f"{wanted}, but returned {describe(params)}", "") from None
-    strangers = np.argsort(np.where((S > 0) | SELVES, np.inf, -c))[:, :10]
-    return float(np.take_along_axis(MATES, strangers, axis=1).mean())
+    non_seeds = np.argsort(np.where((S > 0) | SELVES, np.inf, -c))[:, :10]
+    return float(np.take_along_axis(MATES, non_seeds, axis=1).mean())
 
 
-def game(play: Callable, seed: int) -> float:
+def measure_game(play: Callable, seed: int) -> float:
     rng = np.random.default_rng(seed)
-    scores, pi = both(play(training_likes(), seeds_with(12, rng), rng), scores=(M, N), pi=(M, M))
+    scores, pi = checked_pair(
+        play(training_likes(), seeds_with(12, rng), rng), scores=(M, N), pi=(M, M)
+    )
     if pi.min() < 0 or pi[SELVES].any() or not np.allclose(pi.sum(axis=1), 1, atol=1e-3):
         hint = "Set each user's own logit to -inf, and take the softmax of each row."
         raise Wrong("each row of pi should sum to 1, with a 0 on the diagonal", hint)
@@ -96,9 +98,9 @@ def game(play: Callable, seed: int) -> float:
     return float(pi[MATES].sum() / M)
 
 
-def vote(rsgan: Callable, seed: int) -> float:
+def measure_vote(rsgan: Callable, seed: int) -> float:
     answer = rsgan(training_likes(), toy().links, np.random.default_rng(seed))
-    scores, theta = both(answer, scores=(M, N), theta=(5,))
+    scores, theta = checked_pair(answer, scores=(M, N), theta=(5,))
     if not theta[1:].any():
         hint = "Mask only the `early` likes, not the held-back ones. Keep what `adam_step` returns."
         raise Wrong("theta is still at its starting values", hint)
@@ -109,7 +111,7 @@ EXERCISES = [
     Goal(
         "train_bpr",
         "NDCG@10",
-        bpr,
+        measure_bpr,
         0.22,
         "Under 0.1, next to nothing was learned. Start small but not at zero, subtract the "
         "gradients, and do not divide them by the size of the batch.",
@@ -117,14 +119,14 @@ EXERCISES = [
     Goal(
         "seeded_friends",
         "the share of taste-mates among the seeds",
-        seeds,
+        measure_seeds,
         0.88,
         "Each row of both steps must sum to 1. Three steps are T @ T @ T, and not T ** 3.",
     ),
     Goal(
         "train_quads",
         "NDCG@10",
-        quads,
+        measure_quads,
         0.35,
         "Near stage 1's figure, z is not helping. Draw it afresh in each epoch, from a friend of "
         "that pair's own user, and shuffle it together with u and i.",
@@ -132,7 +134,7 @@ EXERCISES = [
     Goal(
         "pretrain",
         "the share of taste-mates among each user's 10 likeliest strangers",
-        cdae,
+        measure_cdae,
         0.85,
         "Chance is 0.07. Start b_out at the logit of S.mean(). The labels are the whole rows of "
         "S, and each array keeps its own mu, nu and t from step to step.",
@@ -140,7 +142,7 @@ EXERCISES = [
     Goal(
         "play",
         "the probability on taste-mates",
-        game,
+        measure_game,
         0.7,
         "A frozen generator has about 0.4. If you have that, G is not learning. Otherwise check "
         "that the scores are centred, and that each step is against its gradient.",
@@ -148,7 +150,7 @@ EXERCISES = [
     Goal(
         "rsgan",
         "NDCG@10",
-        vote,
+        measure_vote,
         0.43,
         "The factors alone have about 0.39. Fit the weights on evidence that has not seen the "
         "held-back likes, mask only the other likes, and make the last scores from all of R.",

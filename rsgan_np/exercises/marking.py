@@ -24,7 +24,7 @@ class Verdict(NamedTuple):
 
 @dataclass(frozen=True)
 class Exercise:
-    """A function to write or to mend. On every case it must return what `right` returns."""
+    """A function to write or to debug. On every case it must return what `right` returns."""
 
     name: str
     returns: tuple[str, ...]  # a name for each value that it returns
@@ -79,7 +79,7 @@ class Exercise:
         return f"{place} is {yours[index]:.7g}, but should be {right[index]:.7g}{count}"
 
     def hints(self, name: str, yours: Array, right: Array, case: tuple) -> Iterator[str]:
-        """Whatever explains a wrong array, the most specific first."""
+        """Yield the hints that fit a wrong array, the most specific first."""
         for hint, mistake in self.mistakes.items():
             if not self.difference(name, yours, self.arrays(mistake(*deepcopy(case)))[name]):
                 yield hint
@@ -100,7 +100,7 @@ class Exercise:
 
 @dataclass(frozen=True)
 class Prediction:
-    """A function that returns one of `choices`. The experiment is run to see who is right."""
+    """A function that returns one of `choices`. The marker runs the experiment to check it."""
 
     name: str
     choices: tuple[str, ...]
@@ -110,11 +110,11 @@ class Prediction:
 
     def mark(self, function: Callable[[], Any], seed: int = 0) -> Verdict:
         answer = function()
-        if meaning(answer) not in map(meaning, self.choices):
+        if normalised(answer) not in map(normalised, self.choices):
             choices = ", ".join(map(repr, self.choices))
             return Verdict(WRONG, f"it should return one of {choices}, but returned {answer!r}")
         outcome, measured = self.experiment()
-        if meaning(answer) == meaning(outcome):
+        if normalised(answer) == normalised(outcome):
             return Verdict(RIGHT, f"measured: {measured}")
         return Verdict(WRONG, f"you said {answer!r}; measured: {measured}", self.hint)
 
@@ -125,11 +125,11 @@ class Wrong(Exception):
 
 @dataclass(frozen=True)
 class Goal:
-    """A function that trains something. The figure that it earns must reach `target`."""
+    """A function that trains a model, whose measured result must reach `target`."""
 
     name: str
-    what: str  # the figure's name
-    measure: Callable[[Callable[..., Any], int], float]  # of the function and the seed
+    what: str  # the name of what is measured
+    measure: Callable[[Callable[..., Any], int], float]  # takes the function and the seed
     target: float
     hint: str
     seconds: float = 120
@@ -145,8 +145,8 @@ class Goal:
         return Verdict(WRONG, detail, self.hint)
 
 
-def meaning(choice: Any) -> float | str:
-    """A choice without its spelling: 0.7 is "0.70", and "Up" is "up"."""
+def normalised(choice: Any) -> float | str:
+    """Put a choice in a standard form, so that 0.7 equals "0.70", and "Up" equals "up"."""
     try:
         return float(str(choice))
     except ValueError:

@@ -1,4 +1,4 @@
-"""Exercise cells that mark themselves. They are saved in the student's file, and marked there."""
+"""Exercises in a notebook. Each cell is saved to the student's file, which is then marked."""
 
 import ast
 import linecache
@@ -16,7 +16,7 @@ HEADING = re.compile(r"^# %% cell: (\w+)\n", re.M)
 
 
 def stub_cells(lesson: int) -> dict[str, str]:
-    """The stub in pieces: one for each exercise, after one for all the rest."""
+    """Split the stub into cells: one for its imports and helpers, then one for each exercise."""
     text = stub_of(lesson).read_text("utf-8")
     tree, lines = ast.parse(text), text.splitlines(keepends=True)
     cells, rest = {SETUP: ""}, dict(enumerate(lines))
@@ -31,7 +31,7 @@ def stub_cells(lesson: int) -> dict[str, str]:
 
 
 class Answers:
-    """A lesson's answers. `save` and `mark` keep the lines above them in their cell."""
+    """A lesson's answers. `save` and `mark` store the lines above their call in the cell."""
 
     def __init__(self, lesson: int) -> None:
         working_copy(lesson)
@@ -46,16 +46,16 @@ class Answers:
         print(f"The cells below are saved in {FOLDER / self.path.name}.")
 
     def save(self) -> None:
-        self.keep(SETUP)
+        self._save_cell(SETUP)
 
     def mark(self, name: str) -> None:
-        self.keep(name)
+        self._save_cell(name)
         try:
             show(self.lesson, mark_file(self.lesson, self.path, names=[name]))
         except InputError as error:
             print(error)
 
-    def keep(self, name: str) -> None:
+    def _save_cell(self, name: str) -> None:
         """Write the calling cell to the file. An untouched cell never replaces an answer."""
         caller = sys._getframe(2)
         lines = linecache.getlines(caller.f_code.co_filename)

@@ -12,9 +12,9 @@ from textwrap import indent
 
 from rsgan_np.errors import InputError
 from rsgan_np.exercises import exercises_of, stub_of
-from rsgan_np.exercises.keeper import run_kept
+from rsgan_np.exercises.keeper import run_and_clean_up
 from rsgan_np.exercises.marking import WRONG, Verdict
-from rsgan_np.exercises.worker import LOADING_SECONDS, place
+from rsgan_np.exercises.worker import LOADING_SECONDS, student_line
 from rsgan_np.output.formats import visible
 
 FOLDER = Path("my_exercises")
@@ -41,11 +41,11 @@ def mark_file(
     seed: int = 0,
     timeout: float | None = None,
     names: Collection[str] | None = None,
-    aside: bool = False,
+    isolated: bool = False,
 ) -> dict[str, Verdict]:
     """A verdict on each of the lesson's exercises, or on those in `names`, by its function's name.
 
-    `timeout` replaces each exercise's own limit in seconds. With `aside`, the file runs in its
+    `timeout` replaces each exercise's own limit in seconds. If `isolated`, the file runs in its
     own folder, and what it prints is dropped.
     """
     path.open().close()  # a missing file is the caller's error, not a wrong answer
@@ -55,16 +55,19 @@ def mark_file(
         if names is None or exercise.name in names
     }
     verdicts: dict[str, Verdict] = {}
+    # If an answer ends the worker, a new worker marks the remaining exercises.
     while left := {name: limit for name, limit in limits.items() if name not in verdicts}:
         loading = timeout or LOADING_SECONDS
-        fault, finished, last_words = run_worker(lesson, path.resolve(), seed, loading, left, aside)
+        fault, finished, crash_log = run_worker(
+            lesson, path.resolve(), seed, loading, left, isolated
+        )
         if fault is None:
-            fault = why_it_stopped(last_words, path, loading)
+            fault = why_it_stopped(crash_log, path, loading)
         if fault:
             raise InputError(f"{path} does not run\n{printable(fault)}")
         verdicts |= zip(left, finished, strict=False)
         if stopped := next((name for name in left if name not in verdicts), None):
-            verdicts[stopped] = Verdict(WRONG, why_it_stopped(last_words, path, left[stopped]))
+            verdicts[stopped] = Verdict(WRONG, why_it_stopped(crash_log, path, left[stopped]))
     return verdicts
 
 
@@ -81,32 +84,32 @@ def printable(text: str) -> str:
 
 
 def run_worker(
-    lesson: int, path: Path, seed: int, loading: float, limits: dict[str, float], aside: bool
+    lesson: int, path: Path, seed: int, loading: float, limits: dict[str, float], isolated: bool
 ) -> tuple[str | None, list[Verdict], str]:
-    """The lines that worker.py wrote, and its traceback if it was stopped."""
+    """Run worker.py. Return what `read_results` gives, and the traceback if it was stopped."""
     package = str(Path(__file__).parents[2])
     environment = os.environ | {
         "PYTHONPATH": os.pathsep.join(filter(None, [package, os.environ.get("PYTHONPATH")])),
         "OPENBLAS_NUM_THREADS": "1",
     }
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        results, last_words = Path(folder, "results"), Path(folder, "last words")
-        job = json.dumps([lesson, str(path), seed, loading, limits, str(results), str(last_words)])
+        results, crash_log = Path(folder, "results"), Path(folder, "crash log")
+        job = json.dumps([lesson, str(path), seed, loading, limits, str(results), str(crash_log)])
         results.touch()
-        last_words.touch()
-        output = subprocess.DEVNULL if aside else None
+        crash_log.touch()
+        output = subprocess.DEVNULL if isolated else None
         try:
-            run_kept(
+            run_and_clean_up(
                 [sys.executable, "-B", "-P", "-u", "-m", "rsgan_np.exercises.worker", job],
                 stdout=output,
                 stderr=output,
-                cwd=path.parent if aside else None,
+                cwd=path.parent if isolated else None,
                 env=environment,
                 timeout=60 + loading + sum(limits.values()),  # in case its own timer is turned off
             )
         except subprocess.TimeoutExpired:
-            last_words.write_text(TIMEOUT)
-        with last_words.open(errors="replace") as file:  # an answer may have written to it too
+            crash_log.write_text(TIMEOUT)
+        with crash_log.open(errors="replace") as file:  # an answer may have written to it too
             return *read_results(results), file.read(2**20)
 
 
@@ -119,12 +122,16 @@ def read_results(path: Path) -> tuple[str | None, list[Verdict]]:
         return "it damaged the file in which the marker collects its results", []
 
 
-def why_it_stopped(last_words: str, path: Path, seconds: float) -> str:
-    """The cause, after the line that was running. `last_words` is faulthandler's traceback."""
+def why_it_stopped(crash_log: str, path: Path, seconds: float) -> str:
+    """Say why the worker ended early, and at which line. faulthandler wrote `crash_log`."""
     cause = "it ended the Python process"
-    if TIMEOUT in last_words:
+    if TIMEOUT in crash_log:
         cause = f"it was stopped at the time limit, {seconds:g} s: look for a loop that never ends"
     path = path.resolve()
+    # faulthandler escapes any character of a file's name that is not ASCII.
     files = {str(f).encode("ascii", "backslashreplace").decode(): f for f in path.parent.iterdir()}
-    frames = re.findall(r'File "(.*)", line (\d+)', last_words)[::-1]
-    return place([(str(files.get(file, file)), int(line)) for file, line in frames], path) + cause
+    frames = re.findall(r'File "(.*)", line (\d+)', crash_log)[::-1]
+    return (
+        student_line([(str(files.get(file, file)), int(line)) for file, line in frames], path)
+        + cause
+    )

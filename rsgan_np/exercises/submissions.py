@@ -14,13 +14,14 @@ from rsgan_np.exercises.student import mark_file
 NOT_MARKED = "not marked"
 
 
-def is_litter(path: Path) -> bool:
-    """What editors and archivers leave behind."""
+def is_junk(path: Path) -> bool:
+    """Whether this is a hidden file, or a folder that Python or an archiver leaves behind."""
     return any(part.startswith(".") or part in ("__pycache__", "__MACOSX") for part in path.parts)
 
 
 def submissions(folder: Path) -> list[Path]:
-    entries = sorted(path for path in folder.iterdir() if not is_litter(Path(path.name)))
+    """List the folder's entries, one for each student."""
+    entries = sorted(path for path in folder.iterdir() if not is_junk(Path(path.name)))
     files = [path for path in entries if path.suffix == ".py"]
     if files and all(re.fullmatch(r"lesson\d\d", path.stem) for path in files):
         raise InputError(
@@ -37,14 +38,17 @@ def columns(lesson: int) -> list[str]:
 
 
 def row(lesson: int, submission: Path, seed: int, timeout: float | None) -> list:
-    """One student's line of the table. It marks a copy, so no answer imports a classmate's."""
+    """Mark one student, and return their row of the table.
+
+    The files are copied to an empty folder first, so that no answer can import a classmate's.
+    """
     count = len(exercises_of(lesson))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         copy = Path(folder, stub_of(lesson).name)
         try:
             for source, name in files_of(submission, copy.name):
                 shutil.copyfile(source, copy.with_name(name))
-            verdicts = mark_file(lesson, copy, seed, timeout, aside=True).values()
+            verdicts = mark_file(lesson, copy, seed, timeout, isolated=True).values()
             statuses = [verdict.status for verdict in verdicts]
             notes = [
                 f"{lesson}.{k}: {verdict.detail}"
@@ -61,7 +65,7 @@ def row(lesson: int, submission: Path, seed: int, timeout: float | None) -> list
 def files_of(submission: Path, name: str) -> Iterator[tuple[Path, str]]:
     """The student's Python files, each with the name that its copy gets."""
     if submission.is_dir():
-        found = [p for p in submission.rglob(name) if not is_litter(p.relative_to(submission))]
+        found = [p for p in submission.rglob(name) if not is_junk(p.relative_to(submission))]
         if len(found) != 1:
             raise InputError(f"the folder should hold one {name}, but holds {len(found)}")
         yield from ((path, path.name) for path in found[0].parent.glob("*.py"))

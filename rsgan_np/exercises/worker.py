@@ -30,6 +30,7 @@ PROCESS = os.getpid()
 def results(
     lesson: int, path: Path, seed: int, loading: float, limits: dict[str, float], log: TextIO
 ) -> Iterator[str | Verdict]:
+    """Yield why the file does not run ("" if it does), and then the verdict on each exercise."""
     exercises = {exercise.name: exercise for exercise in exercises_of(lesson)}
     sys.path.append(str(path.parent))  # for `from lesson02 import ...`
     module = sys.modules["answers"] = ModuleType("answers")
@@ -95,16 +96,16 @@ def definitions(source: bytes) -> dict[str, str]:
 
 
 def explain(error: BaseException, path: Path) -> str:
-    """The error, after the last line of the student's that led to it."""
+    """Describe an error, and show the last line of the student's code that led to it."""
     frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     message = str(error)
     if isinstance(error, SyntaxError):
         frames, message = [*frames, (error.filename or "", error.lineno)], error.msg
-    return f"{place(frames, path)}{type(error).__name__}: {message[:1000]}"
+    return f"{student_line(frames, path)}{type(error).__name__}: {message[:1000]}"
 
 
-def place(frames: Sequence[tuple[str, int | None]], path: Path) -> str:
-    """The innermost (file, line) that is in `path` or beside it, with its text; "" if none is."""
+def student_line(frames: Sequence[tuple[str, int | None]], path: Path) -> str:
+    """Quote the innermost of the (file, line) frames that is in the student's folder, if any."""
     for file, line in reversed(frames):
         if line and Path(file).parent == path.parent:
             linecache.checkcache(file)

@@ -1,4 +1,4 @@
-"""`toy` as the lessons use it: its training likes, and the truth to mark a model against."""
+"""The `toy` data set as the lessons use it: its training likes, and a way to score a model."""
 
 import numpy as np
 
