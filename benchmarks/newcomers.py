@@ -4,25 +4,31 @@ Half of these users choose the constants. The other half give the table in docs/
 """
 
 import argparse
-import math
 from dataclasses import replace
 from itertools import product
 from typing import Any
 
 import numpy as np
+from scipy.sparse import vstack
 
 from rsgan_np import backend, load_dataset
 from rsgan_np.arrays import Array, Sparse, binary, binary_matrix, row_of, row_sizes
 from rsgan_np.data.catalogue import NAMES
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.evaluation.metrics import list_metrics
-from rsgan_np.model.vote import voted_scores
 from rsgan_np.registry import build_model
-from rsgan_np.serving.newcomers import DAMPING, FRIEND_WEIGHT, RATE, fold_in, meet, newcomer_scores
+from rsgan_np.serving.newcomers import (
+    FRIEND_WEIGHT,
+    LOUDEST,
+    RATE,
+    fold_in,
+    newcomer_scores,
+    newcomer_voters,
+)
 
 GIVEN, FEWEST_LIKES, HELD_SHARE = 3, 10, 0.2
 RATES, FRIEND_WEIGHTS = (0.5, 1.0, 2.0, 4.0), (0.0, 0.25, 1.0)
-DAMPINGS = 1.0, 0.5, 0.25, 0.125, 0.0625
+LIMITS = 0.25, 1.0, 4.0, 16.0
 CASES = (False, False), (False, True), (True, False), (True, True)  # (likes, friends) given
 
 
@@ -52,22 +58,23 @@ class Newcomers:
 
 def choose(model: Any, newcomers: Newcomers) -> None:
     """Print how good the lists are with each pair of constants."""
-    G, Q, R = model.generator, model.params["Q"], model.data.likes
 
-    def with_vote(p: Array, met: list[tuple[Array, Array]]) -> Array:
-        friends, logits = map(np.vstack, zip(*met, strict=True))
-        return newcomers.measure(voted_scores(p, Q, logits, friends, R, G))["ndcg@10"]
+    def ndcg(rate: float, friend_weight: float, loudest: float) -> str:
+        values = []
+        for case in CASES[1:]:
+            p, told = newcomers.vectors(model, case, rate, friend_weight), newcomers.each(case)
+            voters = vstack(
+                [newcomer_voters(model, x, *y, loudest) for x, y in zip(p, told, strict=True)]
+            )
+            scores = model.tally.scores(p, model.params["Q"], voters)
+            values.append(newcomers.measure(scores)["ndcg@10"])
+        return f"{np.mean(values):.4f}"
 
-    met = {case: [meet(model, *told) for told in newcomers.each(case)] for case in CASES[1:]}
     print(f"{len(newcomers.rows)} users; mean NDCG@10 with likes, with friends and with both")
-    for constants in product(RATES, FRIEND_WEIGHTS):
-        ndcg = [with_vote(newcomers.vectors(model, case, *constants), met[case]) for case in met]
-        print("rate {:<4} friend weight {:<4}".format(*constants), f"{np.mean(ndcg):.4f}")
-    p = {case: newcomers.vectors(model, case) for case in met}
-    for damping in DAMPINGS:
-        shift = math.log(damping / DAMPING)
-        ndcg = [with_vote(p[case], [(v, x + shift) for v, x in met[case]]) for case in met]
-        print(f"damping {damping:<6}", f"{np.mean(ndcg):.4f}")
+    for rate, weight in product(RATES, FRIEND_WEIGHTS):
+        print(f"rate {rate:<4} friend weight {weight:<4}", ndcg(rate, weight, LOUDEST))
+    for loudest in LIMITS:
+        print(f"loudest vote {loudest:<6}", ndcg(RATE, FRIEND_WEIGHT, loudest))
 
 
 def only(data: Dataset, users: Array) -> Dataset:

@@ -29,7 +29,8 @@ USUAL_MODELS = FRIENDLESS + VOTERS
 GITHUB = "https://raw.githubusercontent.com"
 SOCIALLGN = f"{GITHUB}/leo0481/SocialLGN/f844a417a9ae0402ee4593ff4d21fba2f5b17cb9/data/preprocessed"
 GBSR = f"{GITHUB}/yimutianyang/KDD24-GBSR/881d712313f6b5536dfdb67554675b060f68a618/datasets"
-# Each split's training pairs, test pairs and links: the address and the sha256.
+LIGHTGCN = f"{GITHUB}/gusye1234/LightGCN-PyTorch/947ca2b3b1d2d3545b114145710cb06c4e57b3d2/data"
+# Each split's training pairs, test pairs and any links: the address and the sha256.
 FILES = {
     "sociallgn-lastfm": {
         f"{SOCIALLGN}/lastfm/train_set.txt": (
@@ -53,6 +54,14 @@ FILES = {
             "5530276500bfea6f232a6d63c0c4d2cf013233ae2a7820699fc5e6e3a8db2930"
         ),
     },
+    "gowalla": {
+        f"{LIGHTGCN}/gowalla/train.txt": (
+            "7244696fdeb23911319cf7b689f2e15a3c4c92549c873a5677b44e3f13cc3e62"
+        ),
+        f"{LIGHTGCN}/gowalla/test.txt": (
+            "099a2a73924e4b754dc6efd730d764f492321b53c38eb93298850c83acf57be3"
+        ),
+    },
     "douban-book": {
         f"{GBSR}/douban_book/traindata.npy": (
             "c4701fcfb90dda2cfae75c77538876851cae0fea2fa8da3d8633305596922fd7"
@@ -71,7 +80,7 @@ FILES = {
 class Benchmark:
     title: str
     metrics: tuple[str, ...]
-    quoted: dict[str, tuple[float, ...]]  # the best figures that we found, all at second hand
+    quoted: dict[str, tuple[float, ...]]  # the best figures that we found
     studies: tuple[str, ...] = ("ranking", "ablation")
 
 
@@ -88,6 +97,12 @@ BENCHMARKS = {
         ("recall@20", "ndcg@20"),
         {"LightGCN": (0.1526, 0.1283), "ESRF": (0.1534, 0.1301), "GBSR": (0.1694, 0.1523)}
         | {"SGIL": (0.1809, 0.1627), "CaDRec": (0.2085, 0.1960)},
+    ),
+    "gowalla": Benchmark(
+        "Gowalla",
+        ("recall@20", "ndcg@20"),
+        {"BPR": (0.1627, 0.1378), "EASE": (0.1765, 0.1467), "LightGCN": (0.1820, 0.1547)}
+        | {"ChebyCF": (0.1941, 0.1616), "SaD": (0.1969, 0.1652)},
     ),
     "sociallgn-lastfm": Benchmark(
         "LastFM, SocialLGN's split",
@@ -113,17 +128,22 @@ class SplitFile(Archive):
 def read_pairs(file: SplitFile) -> Array:
     """(2, pairs). A .npy holds a pickle, which is opened only once its sha256 has matched."""
     path = fetch(file)
-    if path.suffix == ".txt":
+    if file.url.startswith(SOCIALLGN):
         return np.loadtxt(path, int, delimiter=",", skiprows=1).T
-    rows = np.load(path, allow_pickle=True).item()
+    if file.url.startswith(LIGHTGCN):  # each line has a user, and then their items
+        lines = ([*map(int, line.split())] for line in path.read_text().splitlines())
+        rows = {user: items for user, *items in lines}
+    else:
+        rows = np.load(path, allow_pickle=True).item()
     return np.array([(user, other) for user, others in rows.items() for other in others]).T
 
 
 def load_split(name: str) -> Dataset:
     """The files number their users and items from 0. Links from a user to themselves go."""
-    train, test, links = (read_pairs(SplitFile(*file)) for file in FILES[name].items())
+    train, test, *rest = (read_pairs(SplitFile(*file)) for file in FILES[name].items())
+    links = rest[0] if rest else np.zeros((2, 0), int)
     pairs, links = np.hstack([train, test]), links[:, links[0] != links[1]]
-    m, n = max(pairs[0].max(), links.max()) + 1, pairs[1].max() + 1
+    m, n = max(pairs[0].max(), links.max(initial=0)) + 1, pairs[1].max() + 1
     likes = binary_matrix(pairs[0], pairs[1], (m, n))
     users, items = ([str(number) for number in range(count)] for count in (m, n))
     return Dataset(

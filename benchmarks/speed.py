@@ -89,7 +89,7 @@ def validation_ndcg(name: str, scores: Callable[[Array], Array]) -> float:
 
 
 def whole(name: str, released: str | None) -> None:
-    """A default run as a process: on two cores, on one, and by the first release."""
+    """A default run as a process: on two cores, on one, and by an earlier release."""
     with tempfile.TemporaryDirectory() as folder:
 
         def start(python: str, *words: str, cores: int = THREADS, **variables: str) -> None:
@@ -105,9 +105,9 @@ def whole(name: str, released: str | None) -> None:
 
         if name == "yelp":
             data, parts = training_data(name)
-            for file, matrix in (vars(parts) | {"links": data.links}).items():
-                if file != "other":
-                    save_npz(Path(folder, file), matrix)
+            for file in "train", "validation", "test":
+                save_npz(Path(folder, file), getattr(parts, file))
+            save_npz(Path(folder, "links"), data.links)
         peaks: list[float] = []
         pythons = {"ours": sys.executable} | ({"released": released} if released else {})
         sides: Sides = {who: partial(train, python, who) for who, python in pythons.items()}
@@ -196,7 +196,7 @@ def skipgram() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help="default: all")
-    parser.add_argument("--released", metavar="PYTHON", help="one that has version 0.1.0 installed")
+    parser.add_argument("--released", metavar="PYTHON", help="one that has an earlier version")
     args = parser.parse_args()
     parts: dict[str, Callable[[], None]] = {
         **{f"whole-{x}": partial(whole, x, args.released) for x in ("lastfm", "epinions", "yelp")},

@@ -15,6 +15,7 @@ from published import BENCHMARKS, beside_published
 
 from rsgan_np.experiments import paper
 from rsgan_np.experiments.results import Folds, read_results, values
+from rsgan_np.experiments.spam import spam_cell
 from rsgan_np.experiments.studies import (
     ABLATION,
     LINKS,
@@ -22,6 +23,7 @@ from rsgan_np.experiments.studies import (
     RANKING,
     ablation_table,
     added_links_table,
+    impostors_table,
     ratings_table,
 )
 from rsgan_np.experiments.tables import (
@@ -63,6 +65,15 @@ def headline(*folders: Path) -> str:
         ours = [cell(row, metric).split(" ±")[0] for row in rows]
         lines.append([f"{benchmark.title}, {heading(metric)}", f"{figure:.4f} ({model})", *ours])
     return markdown_table(["Split", "Best published", "Hard-negative BPR", "EASE", "RSGAN"], lines)
+
+
+def spam(*folders: Path) -> str:
+    models, lines = ("bpr-hard", "rsgan-undefended", "rsgan"), []
+    for folder in folders:
+        rows = (read_results(folder).row("impostors", model) for model in models)
+        lines.append([folder.name, *map(spam_cell, rows)])
+    header = ["Victims who get the spam, %", "Hard-negative BPR", "RSGAN, undefended", "RSGAN"]
+    return markdown_table(header, lines)
 
 
 def published(folder: Path) -> str:
@@ -130,6 +141,7 @@ def links(*folders: Path) -> str:
 
 TABLES: dict[str, Callable[..., str]] = {
     "headline": headline,
+    "spam": spam,
     "published": published,
     "accuracy": accuracy,
     "tuned": tuned,
@@ -138,6 +150,7 @@ TABLES: dict[str, Callable[..., str]] = {
     "links": links,
     "ratings": lambda folder: ratings_table(read_results(folder)),
     "ablation": lambda folder: ablation_table(read_results(folder), ABLATION, metric_of(folder)),
+    "impostors": lambda folder: impostors_table(read_results(folder), metric_of(folder)),
     "added-links": lambda folder: added_links_table(read_results(folder), metric_of(folder)),
     "new-users": lambda x: group_table(read_results(x).rows("new-users", NEW_USERS), "new"),
     "friends": lambda *xs: friends_table(

@@ -64,15 +64,6 @@ VECTORISED int32_t highest(const float *p, const float *Q, int64_t d, const int3
 DEFINE_AXPY(float)
 DEFINE_AXPY(double)
 
-/* y += scale * x, entry by entry, and then x = 0 */
-VECTORISED void move_scaled(float *__restrict x, const float *__restrict scale, float *__restrict y,
-                            int64_t n) {
-    for (int64_t k = 0; k < n; k++) {
-        y[k] += scale[k] * x[k];
-        x[k] = 0;
-    }
-}
-
 /* tops[h] = the highest of x[h], x[h + hands], x[h + 2 hands] and so on, over whole rounds */
 VECTORISED void highest_of_hands(const float *__restrict x, int64_t n, float *__restrict tops,
                                  int64_t hands) {

@@ -12,7 +12,6 @@ cdef extern from "vector.h" nogil:
     void highest_of_hands(const float *x, int64_t n, float *tops, int64_t hands)
     void prefetch_bytes(const void *start, int64_t size)
     void prefetch_rows(const float *table, int64_t d, const int32_t *rows, int64_t count)
-    void move_scaled(float *x, const float *scale, float *y, int64_t n)
     int64_t first_above(const float *x, int64_t start, int64_t n, float bar)
 
 

@@ -1,11 +1,11 @@
 """Candidate friends and their votes. rsgan_np/backend/voting.py documents each."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
+from libc.math cimport log1pf
 from libc.stdint cimport UINT64_MAX, int32_t, int64_t, uint64_t
 from best cimport keep_best, key_of
-from vector cimport move_scaled, prefetch_bytes
+from vector cimport prefetch_bytes
 
 
 def top_products(A, B, const int32_t[::1] skip, int k):
@@ -105,50 +105,54 @@ def echoes(const float[:, ::1] w, const int32_t[:, ::1] friends, R, const float[
     return sums_array
 
 
-def add_votes(float[:, ::1] scores, const float[:, ::1] w, const int32_t[:, ::1] friends, R,
-              const float[::1] boost):
-    cdef const int32_t[::1] start = R.indptr, item = R.indices
-    cdef float[::1] votes_array = np.zeros(R.shape[1], np.float32)
-    cdef float *votes = &votes_array[0]  # user b's, before the boost
-    cdef int64_t part = scores.shape[1] // max(friends.shape[1], 1), b, k, t
-    cdef float weight
+def add_votes(float[:, ::1] scores, voters, choices, float k):
+    cdef const int32_t[::1] v_start = voters.indptr, voter = voters.indices
+    cdef const int32_t[::1] start = choices.indptr, item = choices.indices
+    cdef const float[::1] weight = voters.data, strength = choices.data
+    cdef float[::1] votes = np.zeros(scores.shape[1], np.float32)  # row b of V
+    cdef int32_t[::1] met = np.empty(scores.shape[1] + 1, np.int32)  # its items that are not zero
+    cdef int64_t b, s, t, count
+    cdef int32_t i
+    cdef float before
     with nogil:
-        for b in range(friends.shape[0]):
-            for k in range(friends.shape[1]):
-                prefetch_friend(&friends[b, 0], k, friends.shape[1], &start[0], &item[0])
-                prefetch_bytes(&scores[b, k * part], part * sizeof(float))  # for the last step
-                if friends[b, k] >= 0:
-                    weight = w[b, k]
-                    for t in range(start[friends[b, k]], start[friends[b, k] + 1]):
-                        votes[item[t]] += weight
-            move_scaled(votes, &boost[0], &scores[b, 0], scores.shape[1])
+        for b in range(scores.shape[0]):
+            count = 0
+            for s in range(v_start[b], v_start[b + 1]):
+                if weight[s] != 0:
+                    prefetch_friend(&voter[0], s, voter.shape[0], &start[0], &item[0])
+                    for t in range(start[voter[s]], start[voter[s] + 1]):
+                        i = met[count] = item[t]
+                        before = votes[i]
+                        votes[i] = before + weight[s] * strength[t]
+                        count += (before == 0) & (votes[i] != 0)
+            for t in range(count):
+                i = met[t]
+                scores[b, i] += log1pf(k * votes[i]) / k if k else votes[i]
+                votes[i] = 0
 
 
-def ballots(const int32_t[:, ::1] friends, const int32_t[:, ::1] items, R):
-    cdef const int32_t[::1] start = R.indptr, item = R.indices
-    cdef int64_t K = friends.shape[1], L = items.shape[1], b, k, t, v, size = 0
-    cdef int32_t[::1] place = np.full(R.shape[1], -1, np.int32)  # of each item, in row b
-    first_array = np.zeros(friends.shape[0] * K + 1, np.int32)
-    for b in range(friends.shape[0]):  # find the most entries that there could be
-        for k in range(K):
-            v = friends[b, k]
-            size += min(start[v + 1] - start[v], L) if v >= 0 else 0
-    found_array, size = np.empty(size + 1, np.int32), 0
-    cdef int32_t[::1] first = first_array, found = found_array
+def ballots(voters, choices, const int32_t[:, ::1] items):
+    cdef const int32_t[::1] v_start = voters.indptr, voter = voters.indices
+    cdef const int32_t[::1] start = choices.indptr, item = choices.indices
+    cdef const float[::1] weight = voters.data, strength = choices.data
+    cdef int64_t L = items.shape[1], b, s, t, size = 0
+    cdef int32_t[::1] place = np.full(choices.shape[1], -1, np.int32)  # of each item, in row b
+    for s in range(voter.shape[0]):  # find the most terms that there could be
+        size += start[voter[s] + 1] - start[voter[s]] if weight[s] != 0 else 0
+    found_array, size = np.empty((3, size + 1), np.int32), 0
+    cdef int32_t[:, ::1] found = found_array
     with nogil:
-        for b in range(friends.shape[0]):
+        for b in range(items.shape[0]):
             for t in range(L):
                 if items[b, t] >= 0:
                     place[items[b, t]] = <int32_t>(b * L + t)
-            for k in range(K):
-                v = friends[b, k]
-                if v >= 0:
-                    for t in range(start[v], start[v + 1]):
-                        found[size] = place[item[t]]
-                        size += found[size] >= 0
-                first[b * K + k + 1] = <int32_t>size
+            for s in range(v_start[b], v_start[b + 1]):
+                if weight[s] != 0:
+                    for t in range(start[voter[s]], start[voter[s] + 1]):
+                        found[0, size], found[1, size] = <int32_t>s, <int32_t>t
+                        found[2, size] = place[item[t]]
+                        size += (place[item[t]] >= 0) & (strength[t] != 0)
             for t in range(L):
                 if items[b, t] >= 0:
                     place[items[b, t]] = -1
-    entries = np.ones(size, np.float32), found_array[:size].copy(), first_array
-    return csr_array(entries, (friends.shape[0] * K, friends.shape[0] * L))
+    return tuple(found_array[:, :size].copy())

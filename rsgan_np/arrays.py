@@ -119,6 +119,11 @@ def entries_at(columns: Array, width: int, values: Array | None = None) -> Spars
     return csr_array((data.ravel(), columns.clip(0).ravel(), starts), (len(columns), width))
 
 
+def all_rows(matrix: Sparse) -> Array:
+    """The number of every row, in the type that the kernels take."""
+    return np.arange(matrix.shape[0], dtype=np.int32)
+
+
 def row_sizes(matrix: Sparse) -> Array:
     """The number of entries in each row."""
     return np.diff(matrix.indptr)
@@ -136,7 +141,7 @@ def values_at(matrix: Sparse, rows: Array, columns: Array) -> Array:
 
 def pairs_of(matrix: Sparse) -> tuple[Array, Array]:
     """The row and the column of every entry, in row order."""
-    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), row_sizes(matrix)), matrix.indices
+    return np.repeat(all_rows(matrix), row_sizes(matrix)), matrix.indices
 
 
 def batches(indices: Array, size: int) -> list[Array]:

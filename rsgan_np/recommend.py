@@ -120,7 +120,7 @@ def answer(model: Recommender, args: argparse.Namespace) -> listings.Listing:
 
 def warn_of_held_out(model: Recommender, args: argparse.Namespace) -> None:
     liked = [pairs.nnz for part, pairs in model.held_out.items() if part != "other"]
-    if count := sum(liked) + model.held_out_count:
+    if count := sum(liked):
         pairs = "links" if args.suggest_friends else "ratings" if args.predict else "likes"
         print(
             f"warning: this run left {count:,} of {count + model.data.likes.nnz:,} {pairs} out of "

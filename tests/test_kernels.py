@@ -8,7 +8,7 @@ import pytest
 from scipy.linalg import block_diag
 from scipy.sparse import csr_array
 
-from rsgan_np.arrays import binary, binary_matrix, pairs_of
+from rsgan_np.arrays import binary, binary_matrix, entries_at, pairs_of, scaled
 from rsgan_np.backend import KERNELS
 from rsgan_np.layers.skipgram import skipgram_backward, skipgram_forward
 
@@ -133,16 +133,21 @@ def test_the_votes_gathers_equal_dense_sums(either):
         has = R.toarray()[friends] * (friends >= 0)[:, :, None]  # (B, K, n)
         w, boost = rng.random(friends.shape, np.float32), rng.random(n, np.float32)
         X = rng.random((B, n), np.float32) * (rng.random((B, n)) < 0.5)
-        votes, scores = np.einsum("bk,bkn->bn", w, has) * boost, X.copy()
-        either.add_votes(scores, w, friends, R, boost)
-        np.testing.assert_allclose(scores, X + votes, atol=1e-5)
+        votes = np.einsum("bk,bkn->bn", w, has) * boost
+        voters, choices = entries_at(friends, m, w), scaled(R, columns=boost)
+        for k, added in (0, votes), (0.5, 2 * np.log(1 + votes / 2)):
+            either.add_votes(scores := X.copy(), voters, choices, k)
+            np.testing.assert_allclose(scores, X + added, atol=1e-5)
         for found, weights in [
             (either.overlaps(csr_array(X), friends, R), X),
             (either.echoes(w, friends, R, boost), votes),
         ]:
             np.testing.assert_allclose(found, np.einsum("bn,bkn->bk", weights, has), atol=1e-4)
         blocks = [has[b][:, items[b]] * (items[b] >= 0) for b in range(B)]
-        assert np.array_equal(either.ballots(friends, items, R).toarray(), block_diag(*blocks))
+        voter, choice, place = either.ballots(voters, choices, items)
+        assert sorted(np.c_[voter, place].tolist()) == np.argwhere(block_diag(*blocks)).tolist()
+        assert np.array_equal(pairs_of(choices)[0][choice], friends.ravel()[voter])
+        assert np.array_equal(choices.indices[choice], items.ravel()[place])
 
 
 def test_echoes_forget_the_last_user_in_a_large_catalogue(either):

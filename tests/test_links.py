@@ -28,9 +28,10 @@ from rsgan_np.arrays import binary, binary_matrix, pairs_of
 from rsgan_np.baselines.links.adamic_adar import AdamicAdar
 from rsgan_np.data.toy import toy, toy_tastes
 from rsgan_np.layers.gradcheck import numeric_gradient, relative_error
+from rsgan_np.layers.network import network_init
 from rsgan_np.tasks.links.base import undirected
-from rsgan_np.tasks.links.candidates import Neighbours, Strangers
-from rsgan_np.tasks.links.rsgan import link_loss
+from rsgan_np.tasks.links.candidates import LinkCommunity, PathCounter
+from rsgan_np.tasks.links.rsgan import Examples, link_loss
 
 DATA = toy()
 USERS = np.arange(DATA.m, dtype=np.int32)
@@ -74,11 +75,11 @@ def test_adamic_adar_on_paper():
 
 def test_features_on_paper():
     R, links = club().item_likes, club().data.likes
-    community = Strangers(R, links, links)
+    community = LinkCommunity(R, links, links)
     ann, dan, eve = (club().data.user_index[name] for name in ("ann", "dan", "eve"))
     people = community.people(np.array([ann], np.int32))
     f = community.features(people, np.array([[dan, eve]], np.int32))[:, 0]
-    f = dict(zip(Strangers.FEATURES, f, strict=True))
+    f = dict(zip(LinkCommunity.FEATURES, f, strict=True))
     through_two = log1p(3 * 2 / 3**0.5)  # Bob and Cat each have two links
     assert f["friends in common"] == pytest.approx([through_two, 0])
     assert f["followed by those followed"] == pytest.approx([through_two, 0])
@@ -89,7 +90,7 @@ def test_features_on_paper():
 
 def test_paths_to_a_hub_are_estimated_from_a_sample():
     graph = binary(np.arange(40_000) < np.array([[30_000], [7]]))
-    weights, neighbours = binary(np.arange(40_000)[None] % 2), Neighbours(graph)
+    weights, neighbours = binary(np.arange(40_000)[None] % 2), PathCounter(graph)
     assert neighbours.sample.nnz < 6000
     totals = neighbours.total(weights, np.array([[0, 1, -1]], np.int32))[0]
     assert totals == pytest.approx([15_000, 3, 0], rel=0.05)
@@ -97,13 +98,17 @@ def test_paths_to_a_hub_are_estimated_from_a_sample():
 
 def test_the_gradients_of_the_link_loss():
     rng = np.random.default_rng(0)
-    weights = {"theta": rng.normal(size=4), "sharpness": np.array(0.3)}
-    unused = np.where(np.arange(6) < 5, 0, -np.inf) * np.ones((3, 1))
-    given = rng.normal(size=(4, 3, 6)), rng.normal(size=(3, 6)), np.eye(3, 6) / 2, unused
-    assert (gradients := link_loss(weights, *given)[1]).keys() == weights.keys()
-    for name, by_user in gradients.items():
-        numeric = numeric_gradient(lambda: link_loss(weights, *given)[0], weights[name])
-        assert relative_error(by_user.sum(axis=0), numeric) < 1e-6
+    network = {
+        x: np.array(rng.normal(size=y.shape)) for x, y in network_init([0] * 4, 2, rng).items()
+    }
+    params, used = [{"sharpness": np.array(0.3)}, network | {"scale": np.ones(4)}], np.arange(6) < 5
+    batch = Examples(rng.normal(size=(4, 3, 6)), rng.normal(size=(3, 6)), used, np.eye(3, 6) / 2)
+    for part, gradients in zip(params, link_loss(params, batch)[1], strict=True):
+        assert gradients.pop("bias", 0) == pytest.approx(0, abs=1e-9)  # a softmax ignores it
+        assert gradients.keys() == part.keys() - {"centre", "scale", "bias"}
+        for name, gradient in gradients.items():
+            numeric = numeric_gradient(lambda: link_loss(params, batch)[0], part[name])
+            assert relative_error(gradient, numeric) < 1e-6
 
 
 def test_the_weights_learn_what_makes_links_here():
@@ -113,9 +118,10 @@ def test_the_weights_learn_what_makes_links_here():
         LinkRSGAN(pretrain_epochs=1, held_back=0.3).fit(replace(DATA, likes=likes)).weights
         for likes in (DATA.likes, binary(DATA.likes[shuffled]))
     )
-    assert real["shared likes"] > unrelated["shared likes"] + 0.1
-    assert unrelated["shared likes"] < Strangers.FEATURES["shared likes"] / 2
-    assert real["follows the user"] == pytest.approx(Strangers.FEATURES["follows the user"])
+    by_likes = "shared likes", "count of shared likes", "echo"
+    assert sum(real[x] - unrelated[x] for x in by_likes) > 0.3
+    assert unrelated["shared likes"] < LinkCommunity.FEATURES["shared likes"] / 2
+    assert real["follows the user"] == pytest.approx(LinkCommunity.FEATURES["follows the user"])
 
 
 @pytest.mark.parametrize("name", Links().names)

@@ -12,6 +12,7 @@ from rsgan_np.data.toy import toy_tastes
 from rsgan_np.evaluation.protocol import run_protocol
 from rsgan_np.layers.cdae import cdae_init
 from rsgan_np.layers.gradcheck import numeric_gradient, relative_error
+from rsgan_np.layers.network import network_init
 from rsgan_np.model.adversary import Adversary
 from rsgan_np.model.candidates import Community
 from rsgan_np.model.discriminator import Discriminator, quad_weights
@@ -19,6 +20,7 @@ from rsgan_np.model.generator import Generator
 from rsgan_np.model.pretraining import ones_and_some_zeros, reconstruction
 from rsgan_np.model.seeds import meta_path_walks, nearest, seeded_friends
 from rsgan_np.model.settings import PRESETS, QuadSettings, RSGANSettings
+from rsgan_np.model.voters import Voters
 from rsgan_np.registry import build_model
 
 QUICK = {"epochs": 4, "pretrain_epochs": 2, "generator_start": 1, "seed_passes": 1}
@@ -31,7 +33,8 @@ def small_generator(rng, preset="tuned", **changes):
     settings = RSGANSettings(**PRESETS[preset] | changes).resolved(as_dataset(R))
     G = Generator(params, S, R, settings)
     if settings.candidates:
-        G.meet(Community(R, binary(rng.random((7, 7)) < 0.2), S))
+        voters = Voters(Community(R, binary(rng.random((7, 7)) < 0.2), S), settings.candidates)
+        G.friends, G.prior = voters.weigh(network_init([*voters.start.values()], 2, rng))
     return G
 
 
@@ -84,7 +87,7 @@ def test_relaxed_and_hard_draws_follow_p_and_h():
 
     z, items, _, _ = G.forward(np.zeros(20_000, np.int32), rng)
     relaxed = items[np.arange(len(z)), z.argmax(axis=1)]
-    hard = [G.draw_items(friends, rng)[0] for friends in G.draw_friends(4000, rng)[0]]
+    hard = [G.draw(rng)[0][0] for _ in range(3000)]
     for draws in relaxed, hard:
         shares = np.bincount(draws, minlength=6) / len(draws)
         assert shares == pytest.approx([0.525, 0.175, 0.2, 0.1, 0, 0], abs=0.025)

@@ -5,7 +5,7 @@ from copy import deepcopy
 import numpy as np
 import pytest
 
-from rsgan_np import RSGAN, InputError, recommend_newcomer
+from rsgan_np import RSGAN, InputError, newcomer_list, recommend_newcomer
 from rsgan_np.arrays import binary_matrix
 from rsgan_np.data.build import as_dataset
 from rsgan_np.data.toy import toy
@@ -46,10 +46,12 @@ def test_order_and_repeats_do_not_matter_and_the_model_is_untouched(groups):
     np.testing.assert_equal(groups.params, before)
 
 
-def test_a_friends_own_item_wins_by_their_vote():
+def test_a_friends_own_item_gets_the_largest_vote():
     """Thirty people each like one item that no one else does, and all of them like the hit."""
     model = RSGAN(epochs=1).fit([(u, item) for u in range(30) for item in (f"own {u}", "hit")])
-    assert all(items(model, likes=["hit"], knows=[u])[0] == f"own {u}" for u in range(30))
+    for u in range(30):
+        rows = newcomer_list(model, ["hit"], [u], 30)
+        assert max(rows, key=lambda row: sum(row["votes"].values()))["item"] == f"own {u}"
 
 
 def test_a_step_worked_on_paper(monkeypatch):

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from rsgan_np import InputError, RatingRSGAN, Ratings, as_dataset, compare, load, save, tune
 from rsgan_np import recommend as recommend_command
 from rsgan_np import train as train_command
-from rsgan_np.arrays import entries_in, pairs_of
+from rsgan_np.arrays import entries_in, filled, pairs_of
 from rsgan_np.baselines.ratings import RatingFactors, ResidualVote, SoReg
 from rsgan_np.data.toy import toy
 from rsgan_np.evaluation.stars import errors
@@ -43,7 +43,7 @@ def test_the_gradients_of_the_whole_loss():
     W = csr_array(rng.random((5, 5)) * (rng.random((5, 5)) < 0.5) * (1 - np.eye(5)))
     penalties = {"penalty": 0.7, "user_penalty": 2, "item_penalty": 3}
     D = StarDiscriminator(
-        stars, lambda: W, RatingSettings(factors=2, soreg=0.4, sorec=1.5, **penalties), rng
+        stars, W, RatingSettings(factors=2, soreg=0.4, sorec=1.5, **penalties), rng
     )
     D.params = {name: rng.normal(size=table.shape) for name, table in D.params.items()}
     grads = D.loss()[1]
@@ -112,7 +112,7 @@ def test_the_held_out_ratings_reach_nothing():
     other = np.where(entries_in(data.stars, split.train), data.stars.data, np.float32(1))
     results = [
         TASK.run(RatingRSGAN(**QUICK), x, split, refit=False)
-        for x in (data, replace(data, stars=losses.with_values(data.stars, other)))
+        for x in (data, replace(data, stars=filled(data.stars, other)))
     ]
     np.testing.assert_array_equal(*(x.model.ratings(*pairs_of(split.test)) for x in results))
     assert results[0].test["mae"] < results[1].test["mae"]

@@ -59,28 +59,51 @@ def rows(ask):
 
 
 def by_the_formula(model, user):
-    """The factors' part (n,) of a user's scores and each user's share (m, n), in dense arrays."""
-    G, R, w = model.generator, model.data.likes.toarray(), np.zeros(TOY.m)
-    friends, logits = G.friends[user], G.friend_logits(np.array([user]))[0][0]
-    w[friends[friends >= 0]] = np.exp(logits[friends >= 0])
-    boost = np.exp(G.weights["gamma"] * (np.log1p(R.sum(axis=0)) - 2))
-    factors = G.weights["alpha"] * model.params["Q"] @ model.params["P"][user]
-    return factors, w[:, None] * R * boost
+    """The factors' part (n,) of a user's scores, each friend's share (m, n), each like's (n, n)."""
+    G, R, weights = model.generator, model.data.likes.toarray(), model.tally.weights
+    w = G.friend_probabilities(np.array([user]))[0] * np.exp(G.prior[user]).sum()
+    friends = w[:, None] * R * np.exp(weights["gamma"] * (np.log1p(R.sum(axis=0)) - 3))
+    s = model.tally.choices[TOY.m :].toarray()
+    likes = R[user][:, None] * s * np.exp(weights["delta"] * (np.log1p(R[user].sum()) - 3))
+    V = np.maximum(friends.sum(axis=0) + likes.sum(axis=0), 1e-30)
+    kept = 2 * np.log1p(V / 2) / V
+    return (
+        weights["alpha"] * model.params["Q"] @ model.params["P"][user],
+        friends * kept,
+        likes * kept,
+    )
 
 
-def test_each_friends_share_is_exact(run, ask, rows):
+def total(row):
+    return row["factor_score"] + sum(row["votes"].values()) + sum(row["item_votes"].values())
+
+
+def test_each_voters_share_is_exact(run, rows):
     got = rows(run, "--all", "-k", 3)
     for r in got:
-        assert r["factor_score"] + sum(r["votes"].values()) == pytest.approx(r["score"], abs=1e-5)
-        assert [*r["votes"].values()] == sorted(r["votes"].values(), reverse=True)
-    factors, shares = by_the_formula(load(run), 300)  # in a later block
+        assert total(r) == pytest.approx(r["score"], abs=1e-5)
+        for shares in r["votes"], r["item_votes"]:
+            assert [*shares.values()] == sorted(shares.values(), reverse=True)
+    assert any(r["votes"] for r in got[900:903]) and any(r["item_votes"] for r in got[900:903])
+    factors, *shares = by_the_formula(load(run), 300)  # in a later block
     for r in got[900:903]:
         item = int(r["item"][1:])
-        expected = {f"u{v}": shares[v, item] for v in np.flatnonzero(shares[:, item])}
-        assert r["votes"] == pytest.approx(expected, rel=1e-4) and expected
+        for column, letter, part in zip(["votes", "item_votes"], "ui", shares, strict=True):
+            expected = {f"{letter}{v}": part[v, item] for v in np.flatnonzero(part[:, item])}
+            assert r[column] == pytest.approx(expected, rel=1e-4)
         assert r["factor_score"] == pytest.approx(factors[item], abs=1e-5)
-    friend, share = next(iter(got[900]["votes"].items()))
-    assert f"{friend} ({share:.2f})" in ask(run, "--user", "u300").out
+
+
+def test_every_reason_names_the_likes_and_friends_that_voted(run, ask, rows):
+    got = rows(run, "--all")
+    lines = [*csv.DictReader(io.StringIO(ask(run, "--all", "--format", "csv").out))]
+    assert [line["reason"] for line in lines] == [r["reason"] for r in got]
+    for r in got:
+        assert r["reason"] and r["evidence"] == [*r["votes"]][: listings.FRIENDS]
+        names = [TOY.item_names[int(item[1:])] for item in r["item_votes"]]
+        assert (f"because you liked {', '.join(names[:3])}" in r["reason"]) == bool(names)
+        assert (f"liked by {', '.join(r['evidence'][:3])}" in r["reason"]) == bool(r["votes"])
+    assert got[0]["reason"] in ask(run, "--user", "u0").out
 
 
 def test_without_a_vote_friends_are_only_evidence(tmp_path, ask, rows):
@@ -88,7 +111,11 @@ def test_without_a_vote_friends_are_only_evidence(tmp_path, ask, rows):
     assert len(listed := rows(tmp_path, "--all")) == 10 * TOY.m
     assert all(r["factor_score"] == r["score"] and not r["votes"] for r in listed)
     assert "evidence for the item, not a decomposition" in ask(tmp_path, "--user", "u3").out
-    assert len(rows(tmp_path, "--user", "u3", "--show-friends", "-k", 1000)) == TOY.m - 1
+    friends = [r["friend"] for r in rows(tmp_path, "--user", "u3", "--show-friends", "-k", 1000)]
+    assert len(friends) == sum(not liked(TOY.likes, v) <= liked(TOY.likes, 3) for v in range(TOY.m))
+    for r in listed[30:40]:
+        fans = liked(TOY.likes.T, int(r["item"][1:]))
+        assert r["evidence"] == [v for v in friends[: listings.FRIENDS] if int(v[1:]) in fans]
 
 
 def test_a_variant_with_its_own_score_claims_no_shares():
@@ -101,8 +128,8 @@ def test_a_variant_with_its_own_score_claims_no_shares():
 
 
 def test_a_list_is_the_best_scores_with_names(run, rows):
-    factors, shares = by_the_formula(load(run), 5)
-    scores = factors + shares.sum(axis=0)
+    factors, friends, likes = by_the_formula(load(run), 5)
+    scores = factors + friends.sum(axis=0) + likes.sum(axis=0)
     best = [item for item in np.argsort(-scores) if item not in liked(TOY.likes, 5)][:4]
     got = rows(run, "--user", "u5", "-k", 4)
     assert [(r["user"], r["rank"], r["item"], r["name"]) for r in got] == [
@@ -118,24 +145,16 @@ def test_held_out_pairs_are_never_recommended(run, rows):
     assert sorted(listed) == sorted(set(range(TOY.n)) - liked(TOY.likes, user))
 
 
-def test_evidence_is_the_likeliest_friends_who_have_the_item(run, rows):
-    model = load(run)
-    p, R = model.generator.friend_probabilities(np.array([300]))[0], model.data.likes.toarray()
-    friends = np.argsort(-p)[: listings.FRIENDS]
-    got = [r for r in rows(run, "--all") if r["user"] == "u300"]  # in the second block
-    assert any(r["evidence"] for r in got)
-    for r in got:
-        assert r["evidence"] == [f"u{v}" for v in friends if R[v, int(r["item"][1:])]]
-
-
 def test_show_friends(run, rows):
     model, got = load(run), rows(run, "--user", "u5", "--show-friends", "-k", 1000)
-    candidates = set(model.generator.friends[5].tolist()) - {-1}
-    assert sorted(int(r["friend"][1:]) for r in got) == sorted(candidates - {5})
-    logs = np.log([r["weight"] for r in got])
-    assert [sum(r["why"].values()) for r in got] == pytest.approx(logs - logs.mean(), abs=1e-4)
-    chances = [r["probability"] for r in got]
-    assert chances == sorted(chances, reverse=True) and sum(chances) == pytest.approx(1, abs=1e-5)
+    found, mine = model.generator.friends[5].tolist(), liked(TOY.likes, 5)
+    candidates = {v for v in found if v >= 0 and liked(model.data.likes, v) - mine}
+    assert sorted(int(r["friend"][1:]) for r in got) == sorted(candidates)
+    chances, weights = ([r[column] for r in got] for column in ("probability", "weight"))
+    assert chances == sorted(chances, reverse=True) and 0.9 < sum(chances) < 1.0001
+    assert weights == pytest.approx(
+        np.exp(model.generator.prior[5]).sum() * np.array(chances), 1e-4
+    )
     explicit, seeded = liked(TOY.links, 5), liked(model.generator.S, 5)
     for origin, users in {"explicit": explicit, "seeded": seeded - explicit}.items():
         assert (
@@ -149,9 +168,15 @@ def test_show_friends(run, rows):
         assert r["shared_items"] == [TOY.item_names[item] for item in shared]
 
 
+def test_without_hidden_units_the_causes_add_up_to_the_weight():
+    got = [*listings.friend_list(RSGAN(epochs=3, network=0).fit(TOY), "u5", 1000)]
+    logs = np.log([r["weight"] for r in got])
+    assert [sum(r["why"].values()) for r in got] == pytest.approx(logs - logs.mean(), abs=1e-4)
+
+
 def test_all_as_csv_and_json_agree(run, ask, rows):
     header, *lines = csv.reader(io.StringIO(ask(run, "--all", "-k", 2, "--format", "csv").out))
-    assert header == ["user", "rank", "item", "score", "name", "evidence"]
+    assert header == ["user", "rank", "item", "score", "name", "evidence", "reason"]
     assert [line[:2] for line in lines] == [[user, k] for user in TOY.user_ids for k in "12"]
     exact = [(r["item"], r["score"]) for r in rows(run, "--all", "-k", 2)]
     assert [(line[2], float(line[3])) for line in lines] == exact
@@ -212,7 +237,7 @@ def test_a_newcomer_by_id_or_by_name(run, rows):
     assert any(r["evidence"] for r in got)
     for r in got:
         assert r["item"] not in ("i0", "i1")
-        assert r["factor_score"] + sum(r["votes"].values()) == pytest.approx(r["score"], abs=1e-5)
+        assert total(r) == pytest.approx(r["score"], abs=1e-5)
         assert r["votes"].keys() >= {*r["evidence"]}
         assert r["evidence"] == [f"u{v}" for v in (1, 2) if R[v, int(r["item"][1:])]]
 

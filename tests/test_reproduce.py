@@ -227,8 +227,9 @@ def test_in_the_vote_of_the_links_each_link_counts_the_same():
 
 def test_no_links_is_the_whole_on_data_without_links():
     friendless, users = replace(DATA, links=binary_matrix([], [], DATA.links.shape)), np.arange(9)
-    row = registry.build_model("rsgan-no-links", **SMALL).fit(DATA)
-    assert np.array_equal(row.scores(users), RSGAN(**SMALL).fit(friendless).scores(users))
+    same = SMALL | {"impostors": 0}  # they would bring links of their own
+    row = registry.build_model("rsgan-no-links", **same).fit(DATA)
+    assert np.array_equal(row.scores(users), RSGAN(**same).fit(friendless).scores(users))
 
 
 def test_a_trial_can_record_one_more_figure(tmp_path, monkeypatch):

@@ -14,13 +14,15 @@ import pytest
 from rsgan_np import RSGAN, InputError, load, recommend_newcomer, save, user_lists
 from rsgan_np.data.build import as_dataset
 from rsgan_np.data.toy import toy
-from rsgan_np.registry import MODELS
+from rsgan_np.registry import CLASSES, MODELS
 from rsgan_np.saving import store
 from rsgan_np.serving.listings import friend_list
 
 SAVED = Path(__file__).parent / "saved"
 FIRST, LATEST = SAVED / "format-1.npz", SAVED / f"format-{store.FORMAT}.npz"
 ANSWERS = json.loads((SAVED / "format-1" / "answers.json").read_text())  # the first release's
+SECOND_ANSWERS = json.loads((SAVED / "format-2" / "answers.json").read_text())
+RETIRED = {"corruption", "pretrain_rate", "zeros", "generator_users", "redraw"}
 
 
 def tiny_model():
@@ -67,7 +69,8 @@ def test_a_file_of_every_format_opens_whole(version):
     model = load(SAVED / f"format-{version}.npz")
     then, now = json.loads((SAVED / f"format-{version}.json").read_text()), described(model)
     assert (now["text"], now["matrices"]) == (then["text"], then["matrices"])
-    assert (now["settings"] | model.retired_settings).items() >= then["settings"].items()
+    for name in then["settings"].keys() - RETIRED:
+        assert now["settings"][name] == then["settings"][name]
     for user in model.data.user_ids:
         assert list(now["lists"][user]) == list(then["lists"][user])
         assert now["lists"][user] == pytest.approx(then["lists"][user], abs=1e-5)
@@ -88,8 +91,7 @@ def test_each_model_of_the_first_release_answers_as_it_did(name, saved_again, tm
         save(model, tmp_path)
         before, model = model, load(tmp_path)
         assert (model.settings, model.requested) == (before.settings, before.requested)
-        assert model.retired_settings == before.retired_settings
-    assert model.held_out_count == 6
+    assert model.held_out["unseen"].nnz == 6
     for user, best in then["lists"].items():
         assert_same_list(model.recommend(user, 3), best)
     if "newcomer" in then:
@@ -101,6 +103,43 @@ def test_each_model_of_the_first_release_answers_as_it_did(name, saved_again, tm
         assert [row["evidence"] for row in rows] == then["evidence"]
 
 
+@pytest.mark.parametrize("saved_again", [False, True])
+@pytest.mark.parametrize("name", SECOND_ANSWERS)
+def test_each_model_of_format_2_answers_as_it_did(name, saved_again, tmp_path):
+    model, then = load(SAVED / "format-2" / f"{name}.npz"), SECOND_ANSWERS[name]
+    if saved_again:
+        save(model, tmp_path)
+        model = load(tmp_path)
+    users = ["u0", "u7", "u29"]
+    if name == "links":
+        assert_same_list([row[2:4] for row in model.suggest_friends(users, 3)], then["suggestions"])
+    elif name == "ratings":
+        pairs = [(user, item) for user in users for item in ("i1", "i9", "i20")]
+        assert_same_list([row[1:3] for row in model.predict(pairs)], then["predictions"])
+    else:
+        rows = [*user_lists(model, users, 3), *friend_list(model, users, 8)]
+        for row, old in zip(rows, then["lists"] + then["friends"], strict=True):
+            for column, value in old.items():
+                near = value if isinstance(value, str) else pytest.approx(value, 1e-4, 1e-6)
+                assert row[column] == near
+        assert len(recommend_newcomer(model, ["i0"], ["u3"], 3)) == 3
+
+
+def test_an_old_model_that_is_trained_again_gets_todays_defended_vote():
+    model = load(SAVED / "format-2" / "rsgan.npz")
+    assert model.settings.impostors == model.settings.neighbours == 0
+    assert model.fresh().requested.impostors == RSGAN().requested.impostors > 0
+    assert any(row["item_votes"] for row in user_lists(model.fit(model.data), "u0"))
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_our_models_declare_all_their_state(name):
+    options = [option.name for option in fields(CLASSES[name].Settings)]
+    model = CLASSES[name](**{o: 1 for o in options if o.endswith(("epochs", "passes"))})
+    model.fit(load(SAVED / "format-2" / "ratings.npz").data)
+    assert model.more_state == () and "params" in model.STATE
+
+
 @pytest.mark.parametrize("old", [False, True])
 def test_a_loaded_model_derives_its_rules_again_and_keeps_what_was_set(old, tmp_path):
     model = load(SAVED / "format-1" / "bpr-hard.npz")  # batch=8 was set, and penalty derived
@@ -110,7 +149,7 @@ def test_a_loaded_model_derives_its_rules_again_and_keeps_what_was_set(old, tmp_
     pairs = [(user, item) for user in range(3) for item in range(200) if (user + item) % 3]
     expected = model.fresh(penalty=None).requested.resolved(as_dataset(pairs))
     assert model.settings.penalty != expected.penalty and expected.batch == 8
-    assert model.fit(pairs).settings == expected and model.held_out_count == 0
+    assert model.fit(pairs).settings == expected and not model.held_out
 
 
 def test_stars_times_and_held_out_pairs_come_back(tmp_path):
@@ -160,9 +199,9 @@ def mutated(value, rng):
 
 
 ARRAY_FAULTS = [
-    lambda a: a[:-1],
-    lambda a: a[:0],
-    lambda a: a[::-1],
+    lambda a: np.atleast_1d(a)[:-1],
+    lambda a: np.atleast_1d(a)[:0],
+    lambda a: np.atleast_1d(a)[::-1],
     lambda a: a.T,
     lambda a: a[None],
     lambda a: a + 1,
@@ -175,7 +214,9 @@ ARRAY_FAULTS = [
 ]
 
 
-@pytest.mark.parametrize("source", [FIRST, LATEST, SAVED / "format-1" / "ease.npz"])
+@pytest.mark.parametrize(
+    "source", [FIRST, SAVED / "format-2.npz", LATEST, SAVED / "format-1" / "ease.npz"]
+)
 def test_a_tampered_file_is_refused_or_answers_every_question(source, tmp_path):
     """The checksums are right here. Set RSGAN_FUZZ to a number of trials for a longer search."""
     rng, outcomes = np.random.default_rng(0), set()
@@ -238,23 +279,12 @@ def test_a_setting_that_a_file_lacks_keeps_its_behaviour(tmp_path):
     loaded = load(rewritten(tmp_path, {"settings": settings}))
     assert described(loaded) == described(load(FIRST))
     assert (loaded.settings.sharpness, loaded.votes) == (0.6, False)
-    assert loaded.retired_settings["redraw"] == 5
 
 
 def test_an_old_file_of_the_papers_preset_stays_the_papers_model():
     model = load(SAVED / "format-1" / "rsgan-paper.npz")
     assert (model.requested.negatives, model.requested.circle) == (1, None)
     assert not model.fresh(epochs=2).fit(model.data).votes
-
-
-def test_an_old_file_of_a_model_that_had_not_seen_every_like_still_answers(tmp_path):
-    model = RSGAN(epochs=10)
-    next(progress for progress in model.train(toy()) if progress.stage == "train")
-    model.unfinished = False  # earlier releases saved such models
-    save(model, tmp_path)
-    assert model.generator.R.nnz < model.data.likes.nnz
-    for ask in user_lists, friend_list:
-        assert [*ask(load(tmp_path), ["u1", "u2"])] == [*ask(model, ["u1", "u2"])]
 
 
 @pytest.mark.parametrize(

@@ -1,102 +1,89 @@
-"""The second thread changes no result, hides no error, and leaves the caller's state as it was."""
+"""The second thread changes no result, hides no error, and leaves BLAS as it was."""
 
-import multiprocessing
-import os
 import threading
-from contextlib import nullcontext
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info
 
-from rsgan_np import RSGAN, HardBPR, build_model
-from rsgan_np.backend import side_by_side, threads, use_each
+from rsgan_np import RSGAN, HardBPR
+from rsgan_np.backend import map_blocks, one_blas_thread, threads
 from rsgan_np.data.toy import toy
 
 EVERYONE = np.arange(400, dtype=np.int32)
+QUICK = {"epochs": 6, "pretrain_epochs": 2, "generator_start": 2, "negatives": 4}
 
 
 @pytest.fixture(autouse=True)
 def two_threads_at_any_size(monkeypatch):
-    monkeypatch.setattr(threads, "SMALL", 1)
+    monkeypatch.setattr(threads, "FEWEST_BLOCKS", 1)
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    before = threads.set_blas_threads([2, 2])
+    yield
+    threads.set_blas_threads(before)
 
 
-def on_the_other_thread(call):
-    """Neither call passes the barrier until both are running."""
-    meet = threading.Barrier(2, timeout=30).wait
-    return side_by_side([meet, lambda: (meet(), call())[1]])[1]
+def blas_threads():
+    """Of NumPy's library, which is loaded first."""
+    counts = [x["num_threads"] for x in threadpool_info() if "numpy" in x["filepath"]]
+    return counts[0] if counts else pytest.skip("NumPy has no BLAS of its own to limit")
 
 
-def test_results_keep_their_order_even_when_nested():
-    def row(a):
-        return side_by_side([partial(pow, a, b) for b in range(5)])
-
-    expected = [[a**b for b in range(5)] for a in range(20)]
-    assert side_by_side([partial(row, a) for a in range(20)]) == expected
-    assert on_the_other_thread(partial(row, 2)) == expected[2]
+def test_blocks_run_at_once_and_keep_their_order():
+    meet = threading.Barrier(2, timeout=30).wait  # no block passes until another is running
+    found = map_blocks(lambda block: (meet(), block.tolist())[1], np.arange(7), 2)
+    assert found == [[0, 1], [2, 3], [4, 5], [6]]
 
 
-@pytest.mark.parametrize("count", [0, 1, 50])
-def test_use_each_uses_everything_once_and_in_order(count):
-    used = []
-    assert use_each(lambda x: used.append(x) or -x, iter(range(count)), 1) == [-x for x in used]
-    assert used == [*range(count)]
+def test_an_error_comes_back_and_blas_gets_its_threads_back():
+    assert map_blocks(lambda block: blas_threads(), EVERYONE) == [1, 1]
+    with pytest.raises(ZeroDivisionError):
+        map_blocks(lambda block: 1 / 0, EVERYONE)
+    assert blas_threads() == 2
 
 
-def test_the_other_thread_has_the_callers_error_state_and_its_errors_come_back():
-    with np.errstate(over="raise"), pytest.raises(FloatingPointError):
-        on_the_other_thread(partial(np.exp, 1000.0))
-    assert on_the_other_thread(threading.get_ident) != threading.get_ident()
+def test_the_limit_lasts_until_the_last_of_two_overlapping_users_leaves():
+    first, second = one_blas_thread(), one_blas_thread()
+    with ThreadPoolExecutor(1) as other:
+        first.__enter__()
+        other.submit(second.__enter__).result()
+        first.__exit__(None, None, None)
+        assert blas_threads() == 1
+        other.submit(second.__exit__, None, None, None).result()
+    assert blas_threads() == 2
 
 
-def test_blas_has_one_thread_meanwhile_and_gets_its_own_back():
-    first = threads.set_blas_threads(2)
-    try:
-        if threads.set_blas_threads(2) != 2:
-            pytest.skip("NumPy's BLAS is not OpenBLAS")
-        assert on_the_other_thread(partial(threads.set_blas_threads, 1)) == 1
-        with pytest.raises(ZeroDivisionError):
-            side_by_side([partial(divmod, 1, 0), int])
-        assert threads.set_blas_threads(2) == 2
-    finally:
-        threads.set_blas_threads(first)
+def answers(model):
+    return np.c_[model.scores(EVERYONE), model.top_items(EVERYONE, 9, model.data.likes)]
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-def test_a_forked_process_gets_a_thread_of_its_own():
-    on_the_other_thread(int)
-    child = multiprocessing.get_context("fork").Process(target=on_the_other_thread, args=[int])
-    child.start()
-    child.join()
-    assert child.exitcode == 0
+@pytest.mark.parametrize("preset", ["tuned", "paper"])
+def test_two_threads_give_the_bits_that_one_does(monkeypatch, preset):
+    two = answers(RSGAN(preset, **QUICK).fit(toy()))
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    assert np.array_equal(answers(RSGAN(preset, **QUICK).fit(toy())), two)
 
 
-@pytest.mark.parametrize(
-    "preset, blas", [("tuned", nullcontext), ("paper", threads.one_blas_thread)]
-)
-def test_two_threads_give_the_bits_that_one_does(monkeypatch, preset, blas):
-    # The paper's dense products round differently on more BLAS threads.
-    data, found = toy(), []
-    model = RSGAN(preset, epochs=6, pretrain_epochs=2, generator_start=2, negatives=4)
-    for count in "1", "2":
-        monkeypatch.setenv("OMP_NUM_THREADS", count)
-        with blas():
-            model.fit(data)
-            found.append(np.c_[model.scores(EVERYONE), model.top_items(EVERYONE, 9, data.likes)])
-    assert np.array_equal(*found)
+def test_fits_in_several_threads_give_what_they_give_alone():
+    def fit(seed):
+        return RSGAN(**QUICK, seed=seed).fit(toy())
+
+    with ThreadPoolExecutor(3) as pool:
+        together = [*pool.map(fit, range(3))]
+    assert blas_threads() == 2
+    for seed, model in enumerate(together):
+        assert np.array_equal(answers(model), answers(fit(seed)))
 
 
-def test_a_users_own_scores_stay_on_the_callers_thread(monkeypatch):
+def test_a_users_own_scores_stay_on_the_callers_thread():
+    used = set()
+
     class Mine(HardBPR):
-        pass
+        def scores(self, users):
+            used.add(threading.get_ident())
+            return super().scores(users)
 
     data = toy()
-    mine, patched = Mine(epochs=1).fit(data), build_model("popular").fit(data)
-    patched.scores = mine.scores
-    monkeypatch.setattr(threads, "helper", None)  # using it would now be an error
-    for model in mine, patched:
-        assert model.top_items(EVERYONE, 3, data.likes).shape == (400, 3)
-    with pytest.raises(TypeError):
-        build_model("popular").fit(data).top_items(EVERYONE, 3, data.likes)
+    Mine(epochs=1).fit(data).top_items(EVERYONE, 3, data.likes)
+    assert used == {threading.get_ident()}

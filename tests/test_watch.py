@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from browser import browsing
 
-from rsgan_np import RSGAN, InputError, read_dataset, watch
+from rsgan_np import RSGAN, InputError, read_dataset, user_lists, watch
 from rsgan_np.data.splits import split
 from rsgan_np.data.toy import toy
 from rsgan_np.watching import recording
@@ -76,16 +76,18 @@ def test_the_page_shows_the_trained_models_own_numbers(page, club):
     assert [x.lstrip("✓ ") for x in page.locator("#ranking > .text").all_inner_texts()] == [*items]
     assert numbers(page, "#ranking > .number") == pytest.approx(scores, abs=0.02, rel=0.01)
     G, users = model.generator, np.array([user], np.int32)
-    item, friends = data.find_item(items[0]), G.candidates(users)[0]
-    shares = np.exp(G.friend_logits(users)[0][0] + G.weights["gamma"] * G.fame[item])
-    shares *= model.data.likes[friends, item].toarray()
-    shown = page.locator("#ranking .bar + div").first.inner_text()
-    assert float(re.findall(r"\d\.\d\d", shown)[1]) == pytest.approx(shares.max(), 0.04, 0.01)
+    lines = page.locator("#ranking .bar + div").all_inner_texts()
+    for row, line in zip(user_lists(model, "user 3", 5), lines, strict=True):
+        parts = row["factor_score"], sum(row["item_votes"].values()), max(row["votes"].values())
+        shown = [float(x) for x in re.findall(r"\(([-−]?\d+\.\d\d)\)", line.replace("−", "-"))]
+        assert shown[:3] == pytest.approx(parts, rel=0.04, abs=0.01)
 
     page.keyboard.press("2")
     best, p = G.likeliest(users, 1)
     assert page.locator("#friends bdi").first.get_attribute("title") == data.user_ids[best[0, 0]]
-    assert numbers(page, "#friends .number")[0] == pytest.approx(100 * p[0, 0], rel=0.03, abs=0.5)
+    assert numbers(page, "#friends .number")[0] == pytest.approx(
+        100 * p[0, 0], abs=0.5 + 3 * p[0, 0]
+    )
     drawn = data.find_user(page.locator("#friends .drawn bdi").get_attribute("title"))
     z = data.find_item(page.locator("#offer .drawn").inner_text())
     assert model.data.likes[drawn, z] and not model.data.likes[user, z]

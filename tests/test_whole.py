@@ -28,7 +28,7 @@ QUICK = {"epochs": 10, "pretrain_epochs": 1, "candidates": 40}
 
 def is_whole(model):
     """The vote's weights have left their start, and every like takes part."""
-    return model.generator.weights["alpha"] != 1 and model.generator.R.nnz == model.data.likes.nnz
+    return model.tally.weights["alpha"] != 1 and model.generator.R.nnz == model.data.likes.nnz
 
 
 def write_drifting_likes(folder):
@@ -75,7 +75,7 @@ def test_training_again_goes_on_until_the_model_is_whole():
     """The measured model may have had too few likes to hold any back, and so stopped early."""
     epochs = []
     assert is_whole(train_until(RSGAN(**QUICK), DATA, 2, epochs.append))
-    assert epochs[-1].epoch == 8
+    assert epochs[-1].epoch == 10
 
 
 class LastStep(Recommender):
@@ -118,7 +118,7 @@ def test_a_model_that_was_stopped_too_soon_neither_answers_nor_is_saved(tmp_path
 
 
 @pytest.mark.parametrize(
-    ("model", "epoch"), [(RSGAN(**QUICK), 8), (RSGAN(**QUICK, held_back=0), 1), (BPR(), 1)]
+    ("model", "epoch"), [(RSGAN(**QUICK), 10), (RSGAN(**QUICK, vote=False), 1), (BPR(), 1)]
 )
 def test_a_model_may_be_stopped_once_it_is_whole(model, epoch, tmp_path):
     save(stopped_after(model, epoch), tmp_path)

@@ -9,7 +9,7 @@ import os
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from .threads import side_by_side, use_each
+from .threads import map_blocks, one_blas_thread
 
 KERNELS = "embedding", "masking", "numbering", "sampling", "scoring", "voting"
 _built = all(find_spec(f"{__name__}._{name}") for name in KERNELS)
@@ -49,7 +49,9 @@ __all__ = [
     "gather_items",
     "hardest",
     "keep_friends",
+    "map_blocks",
     "number_rows",
+    "one_blas_thread",
     "overlaps",
     "sample_columns",
     "sample_friend_items",
@@ -58,9 +60,7 @@ __all__ = [
     "scatter_items",
     "score_entries",
     "score_items",
-    "side_by_side",
     "skipgram",
     "top_k",
     "top_products",
-    "use_each",
 ]

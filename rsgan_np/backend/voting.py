@@ -5,9 +5,8 @@ everyone's items.
 """
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from rsgan_np.arrays import Array, Sparse, entries_at, pairs_of
+from rsgan_np.arrays import Array, Sparse, entries_at, filled, pairs_of
 
 
 def top_products(A: Sparse, B: Sparse, skip: Array, k: int) -> Array:
@@ -33,25 +32,26 @@ def overlaps(X: Sparse, friends: Array, R: Sparse) -> Array:
 
 
 def echoes(w: Array, friends: Array, R: Sparse, boost: Array) -> Array:
-    """For each candidate, the sum over their items of what `add_votes` would add: (B, K)."""
+    """For each candidate, the sum over their items of boost_i sum_v w_uv R_vi: (B, K)."""
     return overlaps((entries_at(friends, R.shape[0], w) @ R).multiply(boost).tocsr(), friends, R)
 
 
-def add_votes(scores: Array, w: Array, friends: Array, R: Sparse, boost: Array) -> None:
-    """Add boost_i w_uv to scores (B, n) for each item i of each candidate v."""
-    scores += (entries_at(friends, R.shape[0], w) @ R).toarray() * boost
+def add_votes(scores: Array, voters: Sparse, choices: Sparse, k: float) -> None:
+    """Add log(1 + k V) / k to scores (B, n), where V is voters @ choices. With k = 0, add V."""
+    V = (voters @ choices).toarray()
+    scores += np.log1p(k * V) / k if k else V
 
 
-def ballots(friends: Array, items: Array, R: Sparse) -> Sparse:
-    """Which candidate has which of their user's own list of distinct `items` (B, L).
+def ballots(voters: Sparse, choices: Sparse, items: Array) -> tuple[Array, Array, Array]:
+    """The terms of voters @ choices that fall on each row's own list of distinct `items` (B, L).
 
-    The result is (B K, B L). It has a one at (b K + k, b L + l) if friends[b, k] has items[b, l].
+    For each term that is not zero, returns where its two factors are in `voters.data` and in
+    `choices.data`, and its place in `items.ravel()`. The terms come in the order of the voters.
     """
-    (B, K), L = friends.shape, items.shape[1]
-    places = entries_at(items, R.shape[1], np.arange(1, L + 1)).toarray()
-    b, k = np.nonzero(friends >= 0)
-    voter, item = pairs_of(R[friends[b, k]])
-    b, k = b[voter], k[voter]
-    listed = places[b, item] > 0
-    entries = (b * K + k)[listed], (b * L + places[b, item] - 1)[listed]
-    return csr_array((np.ones(listed.sum(), np.float32), entries), (B * K, B * L))
+    places = entries_at(items, choices.shape[1], np.arange(1, items.shape[1] + 1)).toarray()
+    rows, columns = pairs_of(voters)
+    chosen = filled(choices, np.arange(choices.nnz))[columns]
+    (voter, item), choice = pairs_of(chosen), chosen.data
+    b = rows[voter]
+    kept = (places[b, item] > 0) & (voters.data[voter] != 0) & (choices.data[choice] != 0)
+    return voter[kept], choice[kept], (b * items.shape[1] + places[b, item] - 1)[kept]

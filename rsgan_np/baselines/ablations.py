@@ -28,8 +28,13 @@ class LinkVote(RSGAN):
     """Each of a user's links has the same vote, and no one else has any."""
 
     def __init__(self, **settings: Any) -> None:
-        without_cdae: dict[str, Any] = {"sharpness": 0.0, "pretrain_epochs": 0}
-        super().__init__(**without_cdae | settings)
+        nothing_else: Any = {
+            "sharpness": 0.0,
+            "pretrain_epochs": 0,
+            "neighbours": 0,
+            "verdict": False,
+        }
+        super().__init__(**nothing_else | settings)
 
     def make_community(self, data: Dataset, S: Sparse) -> Community:
         return OnlyLinks(data.likes, data.links, S)

@@ -15,6 +15,7 @@ from rsgan_np.model.settings import FactorSettings
 class HardBPR(FactorModel):
     """Each negative is the highest-scored of several uniform draws."""
 
+    STATE = ("params",)
     Settings = FactorSettings
 
     def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:

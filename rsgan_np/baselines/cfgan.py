@@ -112,6 +112,7 @@ def descend(adam: Adam, grads: Params, penalty: float) -> None:
 
 
 class CFGAN(Recommender):
+    STATE = ("params",)
     Settings = CFGANSettings
 
     def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:

@@ -124,7 +124,6 @@ class Chains:
         penalties = np.float32(s.penalty) * (np.vstack([u, chains]) >= 0)
         rate, total = falling_rate(s.rate, epoch, s.epochs), 0.0
         with must_not_diverge([P, Q], "rate"):
-            np.setbufsize(1024)  # as in the discriminator
             for start in range(0, len(u), s.batch):
                 b = slice(start, start + s.batch)
                 p, q = P.take(u[b], axis=0), Q.take(chains[:, b], axis=0)

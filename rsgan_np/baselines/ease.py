@@ -42,6 +42,7 @@ def ridge_inverse(X: Sparse, penalty: float) -> Array:
 
 
 class EASE(Recommender):
+    STATE = ("params",)
     Settings = EASESettings
 
     def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:

@@ -20,6 +20,7 @@ RANDOM_FRIENDS = 50
 class FixedFriends(FactorModel):
     """For each training pair, z is a uniform new item of a uniform friend."""
 
+    STATE = ("params",)
     Settings = QuadSettings
 
     @abstractmethod

@@ -79,6 +79,7 @@ class IFBPR(FactorModel):
     learn. Disliked items are often popular ones, so a chain that ends there unlearns popularity.
     """
 
+    STATE = ("params",)
     Settings = IFBPRSettings
 
     def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:

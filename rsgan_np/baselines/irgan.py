@@ -87,6 +87,7 @@ def generator_gradient(
 class IRGAN(FactorModel):
     """Both players score x_ui = p_u . q_i. The generator starts as BPR, and does the ranking."""
 
+    STATE = ("params",)
     Settings = IRGANSettings
 
     def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:

@@ -77,6 +77,7 @@ def neumf_backward(dlogits: Array, cache: tuple) -> tuple[Params, Array, Array]:
 
 
 class NeuMF(Recommender):
+    STATE = ("params",)
     Settings = NeuMFSettings
 
     def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:

@@ -10,6 +10,8 @@ from rsgan_np.interface.recommender import Progress, Recommender
 
 
 class Popular(Recommender):
+    STATE = ("params",)
+
     def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
         self.params = {"counts": data.likes.sum(axis=0)}
         yield Progress("train", 1, 1)

@@ -7,14 +7,13 @@ from typing import ClassVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from rsgan_np.arrays import Sparse, batches, pairs_of, row_sizes
+from rsgan_np.arrays import Sparse, batches, filled, pairs_of, row_sizes
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import Progress
 from rsgan_np.interface.settings import setting
 from rsgan_np.tasks.links.base import undirected
 from rsgan_np.tasks.ratings.base import RatingModel
 from rsgan_np.tasks.ratings.discriminator import StarDiscriminator, StarSettings
-from rsgan_np.tasks.ratings.losses import with_values
 
 
 class MeanRating(RatingModel):
@@ -35,7 +34,7 @@ class RatingFactors(RatingModel):
     def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
         s, self.friends = self.settings, self.find_friends(data)
         d_rng = rng.spawn(2)[1]  # RSGAN's stream for D, so that both start from the same factors
-        D = StarDiscriminator(self.stars, lambda: self.friends, s, d_rng)
+        D = StarDiscriminator(self.stars, self.friends, s, d_rng)
         self.params = {"P": D.P, "Q": D.Q}
         for epoch in range(1, s.epochs + 1):
             yield Progress("train", epoch, s.epochs, {"loss": D.epoch(epoch)})
@@ -52,7 +51,7 @@ class SoReg(RatingFactors):
         """Each link's (1 + Pearson's r) / 2, over the items that both rated; r is 0 under two."""
         stars, rated, links = self.stars, data.likes, data.links
         means = stars.sum(axis=1) / np.maximum(row_sizes(stars), 1)
-        X = with_values(stars, stars.data - means[pairs_of(stars)[0]])
+        X = filled(stars, stars.data - means[pairs_of(stars)[0]])
         r, (users, friends) = np.zeros(links.nnz, np.float32), pairs_of(links)
         for b in batches(np.arange(links.nnz), 4096):
             u, v = users[b], friends[b]
@@ -60,7 +59,7 @@ class SoReg(RatingFactors):
             x, y = X[u] * both, X[v] * both
             scale = np.sqrt((x * x).sum(axis=1) * (y * y).sum(axis=1))
             r[b] = (x * y).sum(axis=1) / (scale + 1e-9) * (row_sizes(both) > 1)
-        return with_values(links, (1 + r) / 2)
+        return filled(links, (1 + r) / 2)
 
 
 class SoRec(RatingFactors):

@@ -12,6 +12,7 @@ from rsgan_np.interface.recommender import FactorModel, Progress
 class SBPR(FactorModel):
     """The more friends have an item, the smaller the c of the link from an own item down to it."""
 
+    STATE = ("params",)
     Settings = ChainSettings
 
     def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:

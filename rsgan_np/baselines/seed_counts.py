@@ -14,6 +14,8 @@ from rsgan_np.interface.recommender import Progress, Recommender
 class SeedCounts(Recommender):
     """An item's score is how many of the user's seeds like it. Popularity breaks the ties."""
 
+    STATE = "params", "S"
+
     def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
         self.S = SeededFriends().friends(data, rng.spawn(1)[0])  # the very seeds of that model
         self.params = {"shares": data.likes.sum(axis=0) / (data.m + 1)}  # each is under 1

@@ -57,6 +57,7 @@ def tie_scale(theta: float, weak: float, strong: float) -> tuple[float, float]:
 class TBPR(FactorModel):
     """Own > both kinds > one kind > the other kind > the rest."""
 
+    STATE = ("params",)
     Settings = TBPRSettings
 
     def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:

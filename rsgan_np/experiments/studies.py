@@ -13,6 +13,7 @@ from rsgan_np.experiments.friends import TOP_FRIENDS, users_by_followers
 from rsgan_np.experiments.hardships import NEW_ITEMS
 from rsgan_np.experiments.report import Section
 from rsgan_np.experiments.results import Folds, Job, Results, mean, share_of_gap, shared, values
+from rsgan_np.experiments.spam import UNSEEN, USUAL, others_lose, spam_cell
 from rsgan_np.experiments.tables import (
     AT_10,
     AT_20,
@@ -39,10 +40,14 @@ RANKING = (
 NEW_USERS = (*RANKING[:-1], "seeded-friends", "seed-counts", "rsgan-no-friends", "rsgan")
 # Each is the whole model with one thing changed, and the same negatives and random numbers.
 ABLATION = {
-    "rsgan-no-friends": "No friends",
+    "rsgan-no-friends": "No votes or quads",
     "rsgan-link-vote": "The vote of the links alone",
     "rsgan-no-links": "No links",
     "rsgan-untrained": "Untrained weights",
+    "rsgan-no-verdict": "No verdict",
+    "rsgan-linear": "No hidden units",
+    "rsgan-no-items": "No items' vote",
+    "rsgan-undefended": "No impostors in training",
     "rsgan-no-quads": "No quads",
     "rsgan-frozen": "No Eq. 8",
     "rsgan-no-h": "No H",
@@ -55,6 +60,7 @@ UNRELIABLE = {
     "seeds": ("rsgan-frozen", "rsgan"),
 }
 FRIENDLESS = ("rsgan-no-friends", "bpr-hard")  # BPR with RSGAN's settings, and with its own
+ATTACKED = ("bpr-hard", "ease", "rsgan-undefended", "rsgan")
 VOTERS = ("rsgan-link-vote", "rsgan")
 LINKS = ("adamic-adar", "cdae", "deepwalk", "line", "rsgan-game", "rsgan-links")
 RATINGS = tuple(Ratings().names)
@@ -118,16 +124,41 @@ def ablation_table(results: Results, models: Iterable[str], metric: str) -> str:
     lines = [
         [ABLATION.get(model, model), len(folds), cell(folds, metric)]
         + differences({} if model == "rsgan" else whole, folds, metric)
+        + [spam_cell(results.row("impostors", model))]
         for model, folds in results.rows("items", models).items()
     ]
-    return markdown_table(["Model", "Folds", heading(metric), *PAIRED], lines) if lines else ""
+    header = ["Model", "Folds", heading(metric), *PAIRED, "Spam %"]
+    return markdown_table(header, lines) if lines else ""
 
 
 def ablation(results: Results, experiment: Experiment) -> Iterator[str]:
     yield "## Ablation"
     yield "A difference is the whole model less the row: what the missing part is worth."
+    yield "The spam is the mean over the nine recipes of the study `impostors`, in runs of its own."
     yield ablation_table(results, ABLATION, "ndcg@10")
     yield ablation_table(results, FIXED_FRIENDS, "ndcg@10")
+
+
+def impostors_table(results: Results, metric: str) -> str:
+    """A column for each model, and a row for each recipe."""
+    models = [*results.rows("impostors", ATTACKED)]
+    usual, unseen = (
+        [results.row(x, model) for model in models] for x in ("impostors", "unseen-impostors")
+    )
+    lines = [[name, *(spam_cell(row, name) for row in usual)] for name in USUAL]
+    lines.append(["Mean of the nine", *map(spam_cell, usual)])
+    lines += [[f"{name} (unseen)", *(spam_cell(row, name) for row in unseen)] for name in UNSEEN]
+    clean = [results.row("items", model) for model in models]
+    losses = (others_lose(*rows, metric) for rows in zip(clean, usual, strict=True))
+    lines.append([f"{heading(metric)} that the others lose", *losses])
+    lines.append(["Folds", *(str(len(row)) for row in usual)])
+    return markdown_table(["%", *models], lines)
+
+
+def impostors(results: Results, experiment: Experiment) -> Iterator[str]:
+    yield "## Fake accounts"
+    yield "The percentage of each recipe's victims who get the spam in their top 10."
+    yield impostors_table(results, "ndcg@10")
 
 
 def unreliable_trials(what: str) -> dict[int, str]:
@@ -238,6 +269,10 @@ STUDIES = {
     "links": Study(jobs(["links"], LINKS), links, needs="links"),
     "ratings": Study(jobs(["ratings"], RATINGS), ratings, needs="stars"),
     "ablation": Study(jobs(["items"], [*ABLATION, *FIXED_FRIENDS]), ablation),
+    "impostors": Study(
+        jobs(["items", "impostors"], [*ATTACKED, *ABLATION]) + jobs(["unseen-impostors"], ATTACKED),
+        impostors,
+    ),
     **{
         f"unreliable-{what}": Study(
             jobs(unreliable_trials(what).values(), models),

@@ -12,9 +12,10 @@ from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.splits import Split
 from rsgan_np.evaluation.protocol import Result
 from rsgan_np.evaluation.task import Links, Ratings, Task
-from rsgan_np.experiments import hardships
+from rsgan_np.experiments import hardships, spam
 from rsgan_np.experiments.friends import friends_of
 from rsgan_np.interface.recommender import Recommender
+from rsgan_np.model.impostors import Recipe
 from rsgan_np.model.rsgan import RSGAN
 
 FOLDS = 5
@@ -103,6 +104,12 @@ def added_links(trial: Trial) -> Trial:
     return replace(trial, data=replace(trial.data, links=links))
 
 
+def impostors(recipes: dict[str, Recipe], trial: Trial) -> Trial:
+    data, split, victims = spam.attacked(trial.data, trial.split, recipes, trial.rng())
+    records: dict[str, Any] = {"spam": partial(spam.exposure, [*recipes], victims)}
+    return replace(trial, data=data, split=split, records=records)
+
+
 def random_seeds(share: float, trial: Trial) -> Trial:
     return replace(trial, task=RandomSeeds(share))
 
@@ -118,6 +125,8 @@ TRIALS: dict[str, Callable[[Trial], Trial]] = {
     "items": items,
     "new-users": new_users,
     "added-links": added_links,
+    "impostors": partial(impostors, spam.USUAL),
+    "unseen-impostors": partial(impostors, spam.UNSEEN),
     **{f"random-links-{x}": partial(random_links, x / 100) for x in PERCENTS},
     **{f"random-seeds-{x}": partial(random_seeds, x / 100) for x in PERCENTS},
     "links": partial(other_task, TableIII()),

@@ -1,4 +1,4 @@
-"""The door. The kernels test no bounds, so what a caller hands a model is checked here, once."""
+"""Check the arguments of public functions once, since the kernels test no bounds."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace

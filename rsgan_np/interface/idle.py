@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from rsgan_np.arrays import Array, Sparse, batches, binary, keep_entries, row_sizes
-from rsgan_np.backend.threads import one_blas_thread
 
 
 def linked(links: Sparse, users: Array) -> Sparse:
@@ -30,8 +29,7 @@ def from_friends(P: Array, R: Sparse, friends: Sparse) -> Array:
     """For each row of `friends` (B, m), their mean vector; everyone's, if none has a history."""
     weights, trained = shares(R, friends), (row_sizes(R) > 0).astype(np.float32)
     vectors = weights @ P
-    with one_blas_thread():  # more would round the sum differently
-        vectors[row_sizes(weights) == 0] = trained @ P / max(trained.sum(), 1)
+    vectors[row_sizes(weights) == 0] = np.einsum("u,ud->d", trained, P) / max(trained.sum(), 1)
     return vectors
 
 

@@ -9,12 +9,14 @@ import numpy as np
 from scipy.sparse import issparse
 
 from rsgan_np import backend
-from rsgan_np.arrays import Array, Sparse, batches, binary_matrix
+from rsgan_np.arrays import Array, Sparse, all_rows, batches, binary_matrix
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.checks import checked_k, checked_scores, numbers_of, require_model
 
 if TYPE_CHECKING:
     from rsgan_np.interface.recommender import Recommender
+
+BLOCKS_AT_ONCE = 16  # whose lists are made before any is handed on
 
 
 class Block(NamedTuple):
@@ -41,22 +43,20 @@ def ranked(
     """The users' best items that are in none of `masks` (m, n), and not `barred` (n,)."""
     n = model.data.n
     size = max(32, min(128, 5_000_000 // n))  # so few users' scores stay in the processor's cache
-    # A model that someone else wrote may keep state, so only ours are scored on two threads.
-    ours = type(model).__module__.startswith("rsgan_np.") and "scores" not in vars(model)
 
-    def best(users: Array, taken: Sparse, rows: Array) -> tuple[Array, Array]:
-        scores = checked_scores(model.scores(users[rows]), (len(rows), n), type(model).__name__)
+    def best(users: Array) -> Block:
+        scores = checked_scores(model.scores(users), (len(users), n), type(model).__name__)
         if barred is not None:
             np.copyto(scores, -np.inf, where=barred)
-        top = backend.top_k(scores, taken, rows, k)
-        return top, np.take_along_axis(scores, top, axis=1)
+        taken = reduce(operator.add, (mask[users] for mask in masks))
+        top = backend.top_k(scores, taken, all_rows(taken), k)
+        return Block(users, top, np.take_along_axis(scores, top, axis=1))
 
-    for block in batches(users, size * max(2, 240 // max(k, 10))):
-        taken = reduce(operator.add, (mask[block] for mask in masks))
-        parts = batches(np.arange(len(block), dtype=np.int32), size)
-        calls = [partial(best, block, taken, rows) for rows in parts]
-        found = backend.side_by_side(calls, model.data.likes.nnz * ours)
-        yield Block(block, *map(np.vstack, zip(*found, strict=True)))
+    for some in batches(users, size * BLOCKS_AT_ONCE):
+        if model.score_form:  # other scores may keep state, and so are not shared between threads
+            yield from backend.map_blocks(best, some, size)
+        else:
+            yield from map(best, batches(some, size))
 
 
 def new_items(

@@ -1,17 +1,18 @@
 """The interface that RSGAN and every baseline share, so that evaluation is written once."""
 
-import sys
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from copy import copy, deepcopy
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, Self
+from numbers import Real
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
 
+from rsgan_np import backend
 from rsgan_np.arrays import Array, Params, Sparse, binary, row_sizes
 from rsgan_np.data.build import as_dataset
 from rsgan_np.data.dataset import Dataset
@@ -43,6 +44,23 @@ class Vectors(NamedTuple):
     vectors: Array  # one row for each id
 
 
+Method = TypeVar("Method", bound=Callable[..., Array])
+
+
+def score_form(form: str) -> Callable[[Method], Method]:
+    """Mark a method `scores` as computing "factors", p_u . q_i, or RSGAN's "vote".
+
+    Such a score can be explained, can be given to a newcomer, and changes nothing in the model.
+    A subclass that overrides the method loses the mark.
+    """
+
+    def mark(scores: Method) -> Method:
+        vars(scores)["form"] = form
+        return scores
+
+    return mark
+
+
 class Recommender(ABC):
     """A model supplies `learn`, `scores` and, if it has any of its own, `Settings`."""
 
@@ -51,6 +69,12 @@ class Recommender(ABC):
     settings: Any  # `requested`, with its rules worked out for `data`
     tuned_on: tuple[Any, ...] = ()  # what `tune` saw, each time that it chose the settings
 
+    SMALL_PRODUCTS = False  # whether training should keep matrix products on one thread
+    # The attributes that `learn` makes. They are saved, and `forget` removes them. A class of your
+    # own need not list its others: they are noticed during training, and named in `more_state`.
+    STATE: tuple[str, ...] = ()
+    more_state: tuple[str, ...] = ()
+
     # Training makes these.
     fitted = False
     unfinished = False  # whether the latest epoch left the model less than whole
@@ -58,12 +82,10 @@ class Recommender(ABC):
     params: Params  # the weights
     idle: Array  # the users who have no training pair
     held_out: dict[str, Sparse] = {}  # the input's pairs that `data` lacks, such as "test"
-    held_out_count = 0  # likes that were held out, where a saved file has only their number
-    retired_settings: dict[str, Any] = {}  # those of an old file that exist no longer
-    learned: tuple[str, ...] = ()  # the names of all the attributes that training made
 
     def __init__(self, **settings: Any) -> None:
-        self.requested = self.settings = self.Settings.checked(type(self).__name__, settings)
+        checked = self.Settings.checked(type(self).__name__, settings)
+        vars(self).update(requested=checked, settings=checked)
 
     @cached_property
     def requested(self) -> Any:
@@ -74,20 +96,17 @@ class Recommender(ABC):
         """Refuse `epochs = 3` in the body of a class, since training would not see it."""
         super().__init_subclass__(**options)
         for option in fields(cls.Settings):
-            if isinstance(value := vars(cls).get(option.name), int | float):
+            if isinstance(value := vars(cls).get(option.name), Real):
                 raise InputError(
                     f"{option.name} is a setting, and cannot be set in the body of a class. "
                     f"Pass it to the model instead, as in {cls.__name__}({option.name}={value})"
                 )
 
     def __setattr__(self, name: str, value: Any) -> None:
-        """Refuse to assign a setting, since training would not see the new value.
-
-        The model's own methods may use any name: a variant may well keep its `seeds`.
-        """
+        """Refuse to assign a number to a setting, since training would not see it."""
         names = [option.name for option in fields(self.Settings)]
-        is_setting = name in (*names, "settings", "requested", "preset")
-        if is_setting and sys._getframe(1).f_locals.get("self") is not self:
+        is_setting = name in names and (value is None or isinstance(value, Real))
+        if is_setting or name in ("settings", "requested", "preset"):
             example = f"{name}={value!r:.40}" if name in names else "seed=1"
             raise InputError(
                 f"{name} cannot be assigned: a model keeps the settings that it was built with. "
@@ -102,6 +121,11 @@ class Recommender(ABC):
     @abstractmethod
     def scores(self, users: Array) -> Array:
         """A new array (B, n): how much the users in these rows (B,) should like each item."""
+
+    @property
+    def score_form(self) -> str:
+        """What `score_form` marked the method `scores` with, or "" for any other method."""
+        return getattr(self.scores, "form", "")
 
     # Training
 
@@ -123,7 +147,7 @@ class Recommender(ABC):
         for sentence in left_out:
             warnings.warn(sentence, stacklevel=2)
         epochs = self.train(training)
-        with self._whole_or_nothing():
+        with self._working():
             for _ in epochs:
                 pass
         self.note_held_out(held_out, data)
@@ -141,46 +165,49 @@ class Recommender(ABC):
         data = checks.checked_dataset(self.task_data(data))
         settings = self.requested.resolved(data)
         self.forget()
-        before = set(vars(self))
-        self.data, self.settings = data, settings
+        vars(self).update(data=data, settings=settings)
         self.idle = np.flatnonzero(row_sizes(data.likes) == 0)
-        self.learned = "data", "idle"
+        return self._epochs(np.random.default_rng(settings.seed))
 
-        def steps() -> Iterator[Progress]:
-            with self._whole_or_nothing():
-                epochs = self.learn(data, np.random.default_rng(settings.seed))
-                for progress in epochs or [Progress("train", 1, 1)]:
-                    self.learned = tuple(sorted(vars(self).keys() - before - {"learned"}))
-                    if progress.stage == "train":
-                        self.after_epoch()
-                    self.fitted, self.unfinished = progress.stage == "train", not progress.whole
-                    yield progress
-                if not self.fitted:
+    def _epochs(self, rng: np.random.Generator) -> Iterator[Progress]:
+        with self._working():
+            epochs = iter(self.learn(self.data, rng) or [Progress("train", 1, 1)])
+        while True:
+            with self._working():
+                progress = next(epochs, None)
+                # A model that yields no epoch of the stage "train" is made ready at its end.
+                is_due = progress.stage == "train" if progress else not self.fitted
+                if is_due:
                     self.after_epoch()
-                self.fitted, self.unfinished = True, False
-
-        return steps()
+            if progress is None:
+                break
+            self.fitted, self.unfinished = progress.stage == "train", not progress.whole
+            yield progress
+        self.fitted, self.unfinished = True, False
 
     def after_epoch(self) -> None:  # noqa: B027, for most models have nothing to do here
         """Make the model ready to score."""
 
     @contextmanager
-    def _whole_or_nothing(self) -> Iterator[None]:
-        """An error or an interrupt in the block leaves an untrained model, never half of one."""
-        before = set(vars(self))
+    def _working(self) -> Iterator[None]:
+        """Around a step of training: an error or an interrupt leaves an untrained model."""
+        known = {*vars(self), *self.STATE, "fitted", "unfinished", "more_state"}
         try:
-            yield
-        except (Exception, KeyboardInterrupt, SystemExit):
-            self.learned += tuple(vars(self).keys() - before)
+            with backend.one_blas_thread() if self.SMALL_PRODUCTS else nullcontext():
+                try:
+                    yield
+                finally:
+                    self.more_state = tuple(sorted({*self.more_state, *vars(self).keys() - known}))
+        except BaseException:
             self.forget()
             raise
 
     def forget(self) -> None:
         """Become untrained again."""
         self.fitted = self.unfinished = False  # first, in case this is interrupted too
-        for name in self.learned:
+        for name in "data", "idle", *self.STATE, *self.more_state:
             vars(self).pop(name, None)
-        self.learned, self.held_out, self.settings = (), {}, self.requested
+        vars(self).update(more_state=(), held_out={}, settings=self.requested)
 
     def fresh(self, **changes: Any) -> Self:
         """An untrained copy, with these settings changed."""
@@ -268,6 +295,7 @@ class Recommender(ABC):
 class FactorModel(Recommender):
     """A model whose score is x_ui = p_u . q_i, with `params` "P" (m, d) and "Q" (n, d)."""
 
+    @score_form("factors")
     def scores(self, users: Array) -> Array:
         return self.params["P"][users] @ self.params["Q"].T
 

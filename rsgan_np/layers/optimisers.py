@@ -1,12 +1,21 @@
 """Where SGD starts and how its rate falls, Adam, and the check that neither has run away."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from copy import deepcopy
+from typing import Any
 
 import numpy as np
 
 from rsgan_np.arrays import Array, Params
 from rsgan_np.errors import InputError, arg
+
+# The constants of `descend`, chosen on validation data.
+PASSES, FEWEST_STEPS = 12, 150  # over the batches; small data needs more passes for enough steps
+RATE = 0.05  # the highest learning rate; it then falls linearly to 0
+WARM_UP = 10  # steps in which the rate rises, since Adam's first steps overshoot in an exponential
+PULL = 100.0  # towards the starting weights; it is strong only where there are few batches
 
 
 def random_vectors(count: int, length: int, rng: np.random.Generator) -> Array:
@@ -41,43 +50,25 @@ class Adam:
             self.params[name] -= change
 
 
-def newton(
-    params: Params,
-    losses: Callable[[], list[tuple[float, Params]]],
-    centre: Params,
-    pull: float,
-    steps: int,
+def descend(
+    params: list[Params],
+    loss: Callable[[Any], tuple[float, list[Params]]],
+    batches: list[Any],
+    rng: np.random.Generator,
 ) -> None:
-    """Minimise a log-likelihood loss in a few weights, plus (pull / 2) |params - centre|^2.
+    """Train small networks in place, with Adam. `loss(batch)` also gives a gradient for each.
 
-    `losses()` gives, for each batch, its loss and the gradients of each sample (B, ...). The sum
-    of their outer products stands in for the second derivatives (Berndt, Hall, Hall and Hausman).
+    With N batches, it minimises their summed loss plus (PULL / 2N) |params - their start|^2.
+    So small data, which would be overfitted, stays near the start, and large data is left free.
     """
-
-    def flat(arrays: Params) -> Array:
-        return np.hstack([arrays[name] for name in params]).astype(float)
-
-    def at(x: Array) -> tuple[float, Array]:
-        """Set the weights to x. Returns the loss there, and the gradients (samples, weights)."""
-        ends = np.cumsum([value.size for value in params.values()])
-        for value, part in zip(params.values(), np.split(x, ends), strict=False):
-            value[...] = part.reshape(value.shape)
-        with np.errstate(over="ignore", invalid="ignore"):
-            parts = losses()
-        g = np.vstack([np.column_stack([grads[name] for name in params]) for _, grads in parts])
-        return sum(loss for loss, _ in parts) + pull * np.sum((x - x0) ** 2) / 2, g.astype(float)
-
-    x, x0, length = flat(params), flat(centre), 1.0
-    loss, g = at(x)
-    for _ in range(steps):
-        curvature = np.einsum("sa,sb->ab", g, g) + pull * np.eye(len(x))
-        trial = x - length * np.linalg.solve(curvature, g.sum(axis=0) + pull * (x - x0))
-        trial_loss, trial_g = at(trial)
-        if trial_loss < loss:
-            x, loss, g = trial, trial_loss, trial_g
-        else:
-            length /= 2
-    at(x)
+    starts, adams = deepcopy(params), [Adam(part, RATE) for part in params]
+    passes, pull = max(PASSES, math.ceil(FEWEST_STEPS / len(batches))), PULL / len(batches) ** 2
+    order = np.concatenate([rng.permutation(len(batches)) for _ in range(passes)])
+    for step, number in enumerate(order):
+        _, gradients = loss(batches[number])
+        for part, start, adam, grads in zip(params, starts, adams, gradients, strict=True):
+            adam.rate = RATE * min((step + 1) / WARM_UP, 1 - step / len(order))
+            adam.step({name: grads[name] + pull * (part[name] - start[name]) for name in grads})
 
 
 @contextmanager

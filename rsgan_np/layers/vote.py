@@ -1,32 +1,58 @@
-"""The friends' vote on a list of items for each user, and the loss that trains it.
+"""From the logits of N voters to their vote on a list of items, and the loss that trains it.
 
-Each of B users has K candidate friends and a list of L items. `ballots`, sparse (B K, B L), has a
-one where a user's candidate likes an item of that user's list.
+Each of B users has a list of L items. `ballots`, sparse (N, B L), has a one where a voter votes
+for a place in a list. A voter is one of the user's friends, or one of the user's own likes.
 """
 
 import numpy as np
 
 from rsgan_np.arrays import Array, Sparse
-from rsgan_np.layers.activations import softmax_forward
+from rsgan_np.layers.activations import softmax_backward, softmax_forward
 
 
-def friend_weights(logits: Array) -> Array:
-    """w_uv = e^logit. They are not normalised, so a user with poor friends gets a weak vote."""
+def voter_weights(logits: Array) -> Array:
+    """e^logit. The weights are not normalised, so a user with poor voters gets a weak vote."""
     return np.exp(np.minimum(logits, 40))  # capped far under where a sum could overflow
 
 
-def vote_forward(logits: Array, gamma: Array, fame: Array, ballots: Sparse) -> tuple[Array, tuple]:
-    """vote_ui = e^(gamma fame_i) sum_v w_uv R_vi: logits (B, K) and fame (B, L) -> votes (B, L)."""
-    w, boost = friend_weights(logits), np.exp(gamma * fame)
-    votes = boost * (ballots.T @ w.ravel()).reshape(fame.shape)
-    return votes, (w, boost, fame, ballots, votes)
+def share_forward(prior: Array, logits: Array) -> tuple[Array, tuple]:
+    """The friends' weights w_uv (B, K): the sum of u's e^prior, shared out as softmax(logits).
+
+    That softmax is Eq. 3's p(v|u). The game changes only the logits, so it can move weight between
+    friends, but cannot change the total.
+    """
+    terms, p = voter_weights(prior), softmax_forward(logits)
+    total = terms.sum(axis=1, keepdims=True)
+    return total * p, (terms, total, p)
+
+
+def share_backward(dw: Array, cache: tuple) -> tuple[Array, Array]:
+    """dw (B, K) -> dprior and dlogits."""
+    terms, total, p = cache
+    dtotal = np.vecdot(dw, p)[:, None]
+    return dtotal * terms, softmax_backward(dw * total, p)
+
+
+def vote_forward(w: Array, power: Array, size: Array, ballots: Sparse) -> tuple[Array, tuple]:
+    """Add up the weights w (N,) of each place's voters, and multiply by e^(power size): (B, L)."""
+    boost = np.exp(power * size)
+    votes = boost * (ballots.T @ w.ravel()).reshape(size.shape)
+    return votes, (w.shape, boost, size, ballots, votes)
 
 
 def vote_backward(dvotes: Array, cache: tuple) -> tuple[Array, Array]:
-    """dvotes (B, L) -> dlogits (B, K), and each user's part of dgamma (B,)."""
-    w, boost, fame, ballots, votes = cache
-    dw = (ballots @ (dvotes * boost).ravel()).reshape(w.shape)  # from each item that v likes
-    return dw * w, np.sum(dvotes * votes * fame, axis=1)
+    """dvotes (B, L) -> dw and dpower. A voter's gradient is the sum of their places' gradients."""
+    shape, boost, size, ballots, votes = cache
+    return (ballots @ (dvotes * boost).ravel()).reshape(shape), np.sum(dvotes * votes * size)
+
+
+def saturate_forward(votes: Array, k: float) -> tuple[Array, Array]:
+    """log(1 + k V) / k, in which each further vote adds less. With k = 0 it is V itself."""
+    return np.log1p(k * votes) / k if k else votes, 1 + k * votes
+
+
+def saturate_backward(dx: Array, one_plus_kV: Array) -> Array:
+    return dx / one_plus_kV
 
 
 def list_forward(x: Array, y: Array) -> tuple[float, tuple]:

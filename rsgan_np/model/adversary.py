@@ -14,7 +14,8 @@ from rsgan_np.layers.optimisers import Adam, must_not_diverge
 from rsgan_np.model.generator import Generator
 
 STORED_Z = 1e-2  # H is updated only where z passes this, which keeps it sparse
-USERS = 512  # that the generator learns from in each epoch
+USERS = 512  # that the generator learns from in each epoch: the paper's batch
+LARGEST_LOG_H = 30  # so that H itself stays finite
 
 
 def fooling(margin: Array) -> tuple[Array, Array]:
@@ -67,5 +68,5 @@ class Adversary:
         b, k = np.nonzero(z > STORED_Z)
         change = csr_array((dlog_H[b, k], (users[b], items[b, k])), G.log_H.shape)
         G.log_H = G.log_H - s.h_rate * change.astype(float)
-        G.log_H.data.clip(-30, 30, out=G.log_H.data)  # H itself must stay finite
+        G.log_H.data.clip(-LARGEST_LOG_H, LARGEST_LOG_H, out=G.log_H.data)
         return loss / len(users)

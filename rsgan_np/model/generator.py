@@ -1,64 +1,35 @@
 """The generator: seeds -> CDAE -> p(v|u) -> friend v -> (v^T R) * H_u -> item z."""
 
-from collections.abc import Iterator
-from functools import partial
-
 import numpy as np
 from scipy.sparse import csr_array
 
 from rsgan_np import backend
-from rsgan_np.arrays import Array, Params, Sparse, batches, entries_at, filled, row_sizes, thinned
+from rsgan_np.arrays import Array, Params, Sparse, all_rows, entries_at, filled, row_sizes, thinned
 from rsgan_np.layers.activations import softmax_forward
 from rsgan_np.layers.cdae import cdae_backward, cdae_forward
 from rsgan_np.layers.entropy import entropy_forward
 from rsgan_np.layers.gumbel import gumbel_noise, gumbel_softmax_backward, gumbel_softmax_forward
 from rsgan_np.layers.items import items_backward, items_forward
-from rsgan_np.model.candidates import Community
+from rsgan_np.layers.vote import share_forward
 from rsgan_np.model.settings import RSGANSettings
 
-BLOCK = 256  # users that are handled at once
-REDRAW = 10  # friends are drawn for this many epochs at once, since that needs all of p(v|u)
 MOST_OFFERED = 1000  # items of one friend in a relaxed draw, whose rows are padded to the longest
-
-
-def fame_of(R: Sparse) -> Array:
-    """Each item's log(1 + likes), less that of a usual item: (n,)."""
-    return np.log1p(R.sum(axis=0)) - 2
 
 
 class Generator:
     """The CDAE's `params` and its input rows S (m, m); and log H (m, n), which starts at zero.
 
-    Until `meet` gives each user a short list, everyone is a candidate, and K is m.
+    Each user has K candidate friends. Until they are given `friends`, K is m: everyone is one.
     """
 
     def __init__(self, params: Params, S: Sparse, R: Sparse, settings: RSGANSettings) -> None:
         self.params, self.S, self.R, self.settings = params, S, R, settings
         self.log_H = csr_array(R.shape)
-        # What the held-back likes train, as it starts. `meet` adds theta. See vote.py.
-        start = {"sharpness": settings.sharpness, "alpha": 1.0, "gamma": -0.4}
-        self.weights = {name: np.array(value, np.float32) for name, value in start.items()}
-        self.fame = fame_of(R)
+        # How much the CDAE counts in Eq. 3. It is learned with the vote, and not in the game.
+        self.weights = {"sharpness": np.array(settings.sharpness, np.float32)}
+        self.network: Params = {}  # it weighs the candidates: see voters.py
         self.friends: Array | None = None  # (m, K): the candidates, and -1 in the unused places
-        self.prior: Array | None = None  # (m, K): theta . f_uv, and -inf in the unused places
-
-    def meet(self, community: Community) -> None:
-        """Find each user's candidates, and weigh the features of each pair."""
-        self.R, self.fame, m = community.R, fame_of(community.R), community.R.shape[0]
-        count = max(1, min(self.settings.candidates, m - 1))
-        start = np.array([*community.FEATURES.values()], np.float32)
-        theta = self.weights.setdefault("theta", start)
-        friends, prior = np.empty((m, count), np.int32), np.empty((m, count), np.float32)
-
-        def fill(users: Array) -> None:
-            people = community.people(users)
-            friends[users] = found = community.candidates(people, count)
-            logits = np.einsum("f,fbk->bk", theta, community.features(people, found))
-            prior[users] = np.where(found >= 0, logits, -np.inf)
-
-        blocks = batches(np.arange(m, dtype=np.int32), BLOCK)
-        backend.side_by_side([partial(fill, users) for users in blocks], self.R.nnz)
-        self.friends, self.prior = friends, prior
+        self.prior: Array | None = None  # (m, K): the network's logits, and -inf in those places
 
     def candidates(self, users: Array) -> Array:
         """The user that each column of the logits stands for: (B, K)."""
@@ -66,21 +37,30 @@ class Generator:
             return np.tile(np.arange(self.R.shape[0], dtype=np.int32), (len(users), 1))
         return self.friends[users]
 
-    def cdae_logits(self, users: Array) -> tuple[Array, tuple]:
-        """c (B, K)."""
-        at = None if self.friends is None else entries_at(self.friends[users], self.R.shape[0])
+    def cdae_logits(self, users: Array, friends: Array | None) -> tuple[Array, tuple]:
+        """c (B, K) for these `friends` (B, K) of the users; with None, for everyone."""
+        at = None if friends is None else entries_at(friends, self.R.shape[0])
         c, cache = cdae_forward(self.params, self.S[users], users, at)
         return c.reshape(len(users), -1), (at, cache)
 
     def friend_logits(self, users: Array) -> tuple[Array, tuple]:
         """Eq. 3: log p(v|u) (B, K), up to a constant in each row. No one is their own friend."""
-        logits, cache = self.cdae_logits(users)
-        logits *= self.weights["sharpness"]
-        if self.prior is None:
+        if self.friends is None or self.prior is None:
+            c, cache = self.cdae_logits(users, None)
+            logits = self.weights["sharpness"] * c
             logits[np.arange(len(users)), users] = -np.inf
-        else:
-            logits += self.prior[users]
-        return logits, cache
+            return logits, cache
+        c, cache = self.cdae_logits(users, self.friends[users])
+        return self.prior[users] + self.weights["sharpness"] * c, cache
+
+    def friend_weights(self, users: Array) -> Array:
+        """w_uv (B, K), the weight of each candidate's vote.
+
+        The network's logits, the prior, set the total weight of a user's friends. p(v|u), in which
+        the CDAE has a say too, decides how that total is shared.
+        """
+        assert self.prior is not None
+        return share_forward(self.prior[users], self.friend_logits(users)[0])[0]
 
     def friend_probabilities(self, users: Array) -> Array:
         """Eq. 3: p(v|u) (B, m), which is zero for anyone who is not a candidate."""
@@ -116,30 +96,24 @@ class Generator:
             dc = filled(at, dc.ravel())
         return cdae_backward(dc, cdae), dlog_w
 
-    def draw_friends(self, epochs: int, rng: np.random.Generator) -> tuple[Array, float]:
-        """A hard v ~ p(v|u) for each training pair (u, i), for some epochs: (epochs, pairs).
+    def draw(self, rng: np.random.Generator) -> tuple[Array, float]:
+        """A hard z for each training pair (u, i): Eq. 3 to 5 as tau goes to 0.
 
-        Also returns the mean entropy of p(v|u).
+        Also returns the mean entropy of p(v|u), which shows how widely the friends are spread.
         """
-        sizes = row_sizes(self.R)
-        friends, entropy = [], 0.0
-        for users in batches(np.flatnonzero(sizes).astype(np.int32), BLOCK):
+        sizes, uniform = row_sizes(self.R), rng.random(self.R.nnz)
+
+        def draw_friends(users: Array) -> tuple[Array, Array]:
             entropies, (p, _) = entropy_forward(self.friend_logits(users)[0])
-            rows = np.repeat(np.arange(len(users), dtype=np.int32), epochs * sizes[users])
-            columns = backend.sample_columns(p, rows, rng.random(len(rows)))
-            friends.append(np.where(columns >= 0, self.candidates(users)[rows, columns], -1))
-            entropy += float(entropies.sum())
-        return np.concatenate(friends).reshape(-1, epochs).T.copy(), entropy / np.sum(sizes > 0)
+            pairs = slice(self.R.indptr[users[0]], self.R.indptr[users[-1] + 1])
+            rows = np.repeat(np.arange(len(users), dtype=np.int32), sizes[users])
+            columns = backend.sample_columns(p, rows, uniform[pairs])
+            return np.where(columns >= 0, self.candidates(users)[rows, columns], -1), entropies
+
+        v, entropies = zip(*backend.map_blocks(draw_friends, all_rows(self.R)), strict=True)
+        entropy = np.concatenate(entropies)[sizes > 0].mean()
+        return self.draw_items(np.concatenate(v), rng), float(entropy)
 
     def draw_items(self, friends: Array, rng: np.random.Generator) -> Array:
-        """A hard z for each training pair: Eq. 5 as tau goes to 0."""
+        """For each training pair, an item of its friend's that is new to the user, or -1."""
         return backend.sample_friend_items(self.R, self.log_H, friends, rng.random(len(friends)))
-
-    def draws(self, rng: np.random.Generator) -> Iterator[tuple[Array | None, dict[str, float]]]:
-        """Without end, the z of one epoch's quads, and the mean entropy of p(v|u) behind them."""
-        while self.settings.weight_iz == self.settings.weight_zj == 0:  # D has no use for a z
-            yield None, {}
-        while True:
-            friends, entropy = self.draw_friends(REDRAW, rng)
-            for v in friends:
-                yield self.draw_items(v, rng), {"entropy": entropy}

@@ -5,13 +5,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rsgan_np import backend
 from rsgan_np.arrays import Array, Params, Sparse, batches, binary_matrix, filled, pairs_of
 from rsgan_np.layers.cdae import cdae_backward, cdae_forward, corrupt
 from rsgan_np.layers.entropy import cross_entropy
 from rsgan_np.layers.optimisers import Adam, must_not_diverge
 
-CORRUPTION, RATE = 0.5, 0.01  # the share of the input that is dropped, and Adam's rate
+CORRUPTION, RATE = 0.5, 0.01  # the share of the input that is dropped, and Adam's learning rate
+STEPS = 8  # in an epoch, at any size of data, since every step updates every weight
+# Counting all the zeros of the targets costs m^2, so the loss counts a sample of each row's.
+ZEROS_FOR_CANDIDATES = 60  # the CDAE then only has to order a few hundred users
+ZEROS_FOR_EVERYONE = 200  # it has to rank its seeds above all users
+FEW_USERS = 4000  # up to this many, ranking all users can afford all the zeros
 
 
 def reconstruction(
@@ -34,8 +38,10 @@ def ones_and_some_zeros(target: Sparse, zeros: int, rng: np.random.Generator) ->
 
 
 def zeros_to_count(m: int, candidates: int = 0) -> int:
-    """All the zeros (0) cost m^2, so they count only for a softmax over all of a few users."""
-    return 60 if candidates else 200 if m > 4000 else 0
+    """How many zeros of each row the loss counts. 0 stands for all of them."""
+    if candidates:
+        return ZEROS_FOR_CANDIDATES
+    return ZEROS_FOR_EVERYONE if m > FEW_USERS else 0
 
 
 def pretrain(
@@ -53,19 +59,13 @@ def pretrain(
     The loss counts about `zeros` of the zeros in each row of `targets`; all of them if that is 0.
     """
     m, adam = inputs.shape[0], Adam(params, rate)
-
-    def examples(users: Array) -> tuple[Sparse, Array, Sparse, Sparse | None]:
-        x, target = corrupt(inputs[users], corruption, rng), targets[users]
-        return x, users, target, ones_and_some_zeros(target, zeros, rng) if zeros else None
-
-    def step(batch: tuple) -> float:
-        loss, grads = reconstruction(params, *batch)
-        adam.step(grads)
-        return loss * len(batch[1])
-
     for _ in range(epochs):
-        # Eight steps per epoch at any size, since every step updates every weight.
-        users = batches(rng.permutation(m).astype(np.int32), math.ceil(m / 8))
+        total = 0.0
         with must_not_diverge(params.values(), "pretrain_rate"):
-            losses = backend.use_each(step, map(examples, users), targets.nnz)
-        yield sum(losses) / m
+            for users in batches(rng.permutation(m).astype(np.int32), math.ceil(m / STEPS)):
+                x, target = corrupt(inputs[users], corruption, rng), targets[users]
+                at = ones_and_some_zeros(target, zeros, rng) if zeros else None
+                loss, grads = reconstruction(params, x, users, target, at)
+                adam.step(grads)
+                total += loss * len(users)
+        yield total / m

@@ -2,18 +2,16 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from rsgan_np import backend
 from rsgan_np.arrays import Array, Sparse, checked_matrix
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError, arg
-from rsgan_np.interface.recommender import FactorModel, Progress
+from rsgan_np.interface.recommender import FactorModel, Progress, score_form
 from rsgan_np.layers.cdae import cdae_init
+from rsgan_np.layers.network import network_init
 from rsgan_np.model.adversary import Adversary, fooling
 from rsgan_np.model.candidates import Community
 from rsgan_np.model.discriminator import Discriminator, quad_weights
@@ -21,18 +19,22 @@ from rsgan_np.model.generator import Generator
 from rsgan_np.model.pretraining import pretrain, zeros_to_count
 from rsgan_np.model.seeds import seeded_friends
 from rsgan_np.model.settings import PRESETS, RSGANSettings
-from rsgan_np.model.vote import fit_vote, hold_back, voted_scores
+from rsgan_np.model.vote import Tally
+from rsgan_np.model.vote_training import fit_vote, hold_back, uncopied_users
+from rsgan_np.model.voters import Vectors, Voters, item_voters
 
-MOST_USERS = 500_000  # what fits in 8 GB
+MOST_USERS = 500_000  # about what fits in 8 GB
 MOST_WITHOUT_CANDIDATES = 50_000  # Eq. 3 over all users costs their number squared
-FIT_AFTER = 0.7  # of the epochs, the vote's weights are trained; then D gets the held-back likes
+FIT_AFTER = 0.6  # of the epochs: D is then nearly final, and has time left for the held-back likes
 
 
 class RSGAN(FactorModel):
-    """A generator picks friends and their items; a discriminator learns to rank with them."""
+    """A generator G picks friends and their items; a discriminator D learns to rank with them."""
 
     Settings = RSGANSettings
     settings: RSGANSettings
+    STATE: tuple[str, ...] = "params", "generator", "tally"  # what training makes, and `save` keeps
+    SMALL_PRODUCTS = True  # a hint for speed, which changes no formula
 
     def __init__(self, preset: str = "tuned", **settings: Any) -> None:
         if preset not in PRESETS:
@@ -41,54 +43,47 @@ class RSGAN(FactorModel):
 
     @property
     def votes(self) -> bool:
-        """Whether the friends' vote is part of the score."""
+        """Whether the vote is part of the score."""
         return self.settings.vote and self.settings.candidates > 0
 
+    @score_form("vote")  # tells the code that explains a score which formula this is
     def scores(self, users: Array) -> Array:
         if not self.votes:
             return super().scores(users)
         G, P, Q = self.generator, self.params["P"], self.params["Q"]
-        logits = G.friend_logits(users)[0]
-        return voted_scores(P[users], Q, logits, G.candidates(users), self.data.likes, G)
+        voters = self.tally.voters(G.candidates(users), G.friend_weights(users), G.R[users])
+        return self.tally.scores(P[users], Q, voters)
 
     def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
         s = self.settings
         self.check_size(data)
         # A stream for each part: a change to one leaves the others' random numbers as they were.
         prepare_rng, d_rng, g_rng, draw_rng, vote_rng = rng.spawn(5)
-        R, held = hold_back(data.likes, s.held_back * self.votes, vote_rng)
-        early = replace(data, likes=R)
+        # Until the vote has learned from the held-back likes, nothing else may see them.
+        share = s.held_back if self.votes else 0
+        held = hold_back(data.likes, uncopied_users(data.likes), share, vote_rng)
+        early = data.without(held)
+        vote_epoch = min(math.ceil(FIT_AFTER * s.epochs), max(s.epochs - 1, 1))
+
         yield from self.prepare(early, prepare_rng)
-        G, adversary = self.generator, Adversary(self.generator, self.reward)
-        D = self.make_discriminator(early, d_rng)
-        self.params = {"P": D.P, "Q": D.Q}
+        G, D = self.generator, self.make_discriminator(early, d_rng)
+        adversary = Adversary(G, self.reward)
+        self.params, self.tally = {"P": D.P, "Q": D.Q}, Tally(early.likes, s, vote_rng)
 
-        def d_turn(epoch: int, z: Array | None) -> float:
-            return D.epoch(epoch, d_rng, z, quad_weights(G.R, s))
-
-        def g_turn(epoch: int, P: Array, Q: Array) -> tuple[Array | None, dict[str, float]]:
-            values = {}
-            if not s.frozen and epoch >= s.generator_start:
-                values["g_loss"] = adversary.epoch(P, Q, g_rng)
-            z, drawn = next(draws)
-            return z, values | drawn
-
-        draws = G.draws(draw_rng)
-        z, _ = next(draws)
-        # Unless there is only one epoch, D has at least one more with the held-back likes.
-        vote_epoch = min(math.ceil(FIT_AFTER * s.epochs), max(s.epochs - 1, 1)) if held.nnz else 0
         for epoch in range(1, s.epochs + 1):
-            # Both move at once, each against the other as the last epoch left them.
-            turns = partial(d_turn, epoch, z), partial(g_turn, epoch, D.P.copy(), D.Q.copy())
-            d_loss, (z, values) = backend.side_by_side(turns, R.nnz)
-            if epoch == vote_epoch:
-                fit_vote(G, self.make_community(early, G.S), D.P, D.Q, held)
-                G.meet(self.make_community(data, G.S))
-                D.R = data.likes
-                draws = G.draws(draw_rng)
-                z, _ = next(draws)
-            whole = epoch > vote_epoch or epoch == s.epochs  # the held-back likes are in use
-            yield Progress("train", epoch, s.epochs, {"d_loss": d_loss, **values}, whole)
+            z, entropy = G.draw(draw_rng)  # Eq. 3 to 5
+            values = {"d_loss": D.epoch(epoch, d_rng, z, quad_weights(G.R, s))}  # Eq. 7
+            if not s.frozen and epoch >= s.generator_start:
+                values["g_loss"] = adversary.epoch(D.P, D.Q, g_rng)  # Eq. 8
+
+            if epoch == vote_epoch and held.nnz:
+                fit_vote(G, self.tally, (D.P, D.Q), early, held, self.make_community, vote_rng)
+                G.R = D.R = data.likes
+            # The voters' features depend on P and Q, so they are weighed again at the end.
+            if self.votes and epoch in (vote_epoch, s.epochs):
+                self.weigh_voters(data, (D.P, D.Q))
+            whole = not self.votes or epoch == s.epochs  # whether a caller may stop here
+            yield Progress("train", epoch, s.epochs, values | {"entropy": entropy}, whole)
 
     def prepare(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
         """Find the seeded friends, pretrain the generator on them, and give it its candidates."""
@@ -99,7 +94,17 @@ class RSGAN(FactorModel):
         for epoch, loss in enumerate(pretrain(G.params, S, S, s.pretrain_epochs, zeros, rng), 1):
             yield Progress("pretrain", epoch, s.pretrain_epochs, {"cdae_loss": loss})
         if s.candidates:
-            G.meet(self.make_community(data, S))
+            friends = Voters(self.make_community(data, S), s.candidates)
+            G.network = network_init([*friends.start.values()], s.network, rng)
+            G.friends, G.prior = friends.weigh(G.network)
+
+    def weigh_voters(self, data: Dataset, vectors: Vectors) -> None:
+        """Find and weigh every user's friends and every item's neighbours, as things now stand."""
+        s, G = self.settings, self.generator
+        friends = Voters(self.make_community(data, G.S), s.candidates, vectors, s.verdict)
+        G.friends, G.prior = friends.weigh(G.network)
+        items = item_voters(data.likes, vectors, s)
+        self.tally.set_choices(data.likes, *items.weigh(self.tally.network))
 
     def check_size(self, data: Dataset) -> None:
         most = MOST_USERS if self.settings.candidates else MOST_WITHOUT_CANDIDATES
@@ -118,11 +123,12 @@ class RSGAN(FactorModel):
         return seeded_friends(data, s.seeds, s.seed_passes, s.perfect_friends, rng)
 
     def make_community(self, data: Dataset, S: Sparse) -> Community:
-        """Where the candidates and their features come from."""
+        """Where the candidates and their features come from. `data` may include impostors."""
         return Community(data.likes, data.links, S)
 
     def make_generator(self, data: Dataset, S: Sparse, rng: np.random.Generator) -> Generator:
-        params = cdae_init(data.m, self.settings.hidden, (S.nnz + 1) / (data.m**2 + 2), rng)
+        density = (S.nnz + 1) / (data.m**2 + 2)  # of S, kept clear of 0 and of 1
+        params = cdae_init(data.m, self.settings.hidden, density, rng)
         return Generator(params, S, data.likes, self.settings)
 
     def make_discriminator(self, data: Dataset, rng: np.random.Generator) -> Discriminator:

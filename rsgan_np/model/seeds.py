@@ -3,12 +3,25 @@
 import numpy as np
 
 from rsgan_np import backend
-from rsgan_np.arrays import Array, Sparse, batches, binary, binary_matrix, identity, row_sizes
+from rsgan_np.arrays import (
+    Array,
+    Sparse,
+    all_rows,
+    batches,
+    binary,
+    binary_matrix,
+    identity,
+    row_sizes,
+)
 from rsgan_np.data.dataset import Dataset
 
 # Each meta-path, with its walks per user. "link" steps to a friend, "item" to a fellow fan.
 META_PATHS = {("item",): 10, ("link",): 8, ("link", "item"): 5, ("link", "link", "item"): 5}
-HOPS, DIMENSIONS, WINDOW, NOISE_NODES, RATE = 12, 50, 3, 5, 0.025
+HOPS = 12  # in a walk: a multiple of every meta-path's length
+DIMENSIONS = 50  # of the embedding
+WINDOW = 3  # users this many hops apart in a walk count as near
+NOISE_NODES, NOISE_POWER, RATE = 5, 0.75, 0.025  # word2vec's usual values
+WALKS = 256  # between two changes of the learning rate
 PERFECT_POOL = 100  # perfect friends are among this many nearest, by likes and by dislikes
 LARGEST_GROUP = 8000  # users among whom all pairs are compared
 
@@ -39,19 +52,14 @@ def embed(
     """Skip-gram's unit vectors (nodes, dimensions). A node that met no other gets zeros."""
     walks = walks[np.any((walks >= 0) & (walks != walks[:, :1]), axis=1)]
     counts = np.bincount(walks[walks >= 0], minlength=nodes)
-    # Noise nodes come in proportion to count^0.75: repeat each that often, and draw uniformly.
-    table = np.repeat(np.arange(nodes, dtype=np.int32), np.ceil(counts**0.75).astype(int))
+    # Noise nodes come in proportion to a power of their counts, so repeat each that often.
+    table = np.repeat(np.arange(nodes, dtype=np.int32), np.ceil(counts**NOISE_POWER).astype(int))
     Z = (rng.random((nodes, dimensions), np.float32) - 0.5) / dimensions
     C = np.zeros_like(Z)
-    chunks = [chunk for _ in range(passes) for chunk in batches(rng.permutation(len(walks)), 256)]
-
-    def examples(step: int) -> tuple[Array, Array, int, float]:
-        some = walks[chunks[step]]
-        noise = table.take(rng.integers(len(table), size=(*some.shape, NOISE_NODES)))
-        return some, noise, window, RATE * (1 - step / len(chunks))
-
-    steps = map(examples, range(len(chunks)))
-    backend.use_each(lambda batch: backend.skipgram(Z, C, *batch), steps, len(walks))
+    steps = [step for _ in range(passes) for step in batches(rng.permutation(len(walks)), WALKS)]
+    for done, step in enumerate(steps):
+        noise = table.take(rng.integers(len(table), size=(*walks[step].shape, NOISE_NODES)))
+        backend.skipgram(Z, C, walks[step], noise, window, RATE * (1 - done / len(steps)))
     return Z / np.linalg.norm(Z, axis=1, keepdims=True) * (counts > 0)[:, None]
 
 
@@ -59,13 +67,22 @@ def nearest(Z: Array, k: int) -> Sparse:
     """Row u marks up to k other users with the highest positive cosine to u, in u's group."""
     rows, columns = [], []
     for group in groups(Z, np.arange(len(Z))):
-        Y, selves = Z[group], identity(len(group))
-        blocks = batches(np.arange(len(Y), dtype=np.int32), 256)
-        top = np.vstack([backend.top_k(Y[b] @ Y.T, selves, b, min(k, len(Y))) for b in blocks])
+        Y = Z[group]
+        top = most_similar(Y, min(k, len(Y)))
         u, place = np.nonzero(backend.score_items(Y, Y, top) > 0)
         rows.append(group[u])
         columns.append(group[top[u, place]])
     return binary_matrix(np.concatenate(rows), np.concatenate(columns), (len(Z), len(Z)))
+
+
+def most_similar(Y: Array, k: int) -> Array:
+    """For each row of Y, the k other rows with which it has the highest product."""
+    selves = identity(len(Y))
+
+    def best(rows: Array) -> Array:
+        return backend.top_k(Y[rows] @ Y.T, selves, rows, k)
+
+    return np.vstack(backend.map_blocks(best, all_rows(selves)))
 
 
 def groups(Z: Array, users: Array) -> list[Array]:

@@ -8,53 +8,72 @@ import numpy as np
 
 from rsgan_np.arrays import row_sizes
 from rsgan_np.data.dataset import Dataset
-from rsgan_np.interface.settings import NOT_NEGATIVE, SHARE, SWITCH, BaseSettings, changed, setting
+from rsgan_np.interface.settings import (
+    NOT_NEGATIVE,
+    SHARE,
+    SWITCH,
+    WIDEST,
+    BaseSettings,
+    changed,
+    setting,
+)
 
-USUAL_HISTORY = 35  # training pairs of a user whose quads get b as it is set
+# A default that is a function is a rule: it is worked out from the training data. The constants
+# of the rules were chosen on the validation pairs of several data sets.
+USUAL_HISTORY = 35  # likes of a user whose quads get the weight b as it is set
+MOST_SUMMED = 16  # gradients that one row may get in a step; their sum would otherwise overshoot
+NEGATIVES = 16  # draws for a hard negative, and twice as many for long histories
+LONG_HISTORY = 100  # likes per user
+LIKES_PER_NEGATIVE = 1500  # with fewer likes for each draw, hard negatives overfit
+ITEMS_PER_NEGATIVE = 150  # with fewer items for each draw, a hard negative is often a future like
+HARD = 10  # draws, from which a negative counts as fully hard
+FULL_PENALTY_UNTIL = 7.5**2  # likes per user; beyond, the penalty falls with their square root
+WEIGHT_ZJ = 0.05, 0.1  # the least and the most
+WEIGHT_ZJ_PER_LIKE = 1 / 300  # of the median user
+SEEDS = 3, 30  # the fewest and the most
+USERS_PER_SEED = 8  # so that the seeds are not most of a small club
+CIRCLE = 1 / 4  # of the candidates: D gains more from many fair friends than from a few best
 
 
 def batch_rule(data: Dataset, s: Any, most: int = 512) -> int:
-    """`most`, or fewer if one row would then get over 16 summed gradients at once."""
+    """`most`, or fewer if the busiest user or item would be in too many pairs of a batch."""
     busiest = max(row_sizes(data.likes).max(), data.likes.sum(axis=0).max(), 1)
-    return int(np.clip(16 * data.likes.nnz / busiest, 1, most))
+    return int(np.clip(MOST_SUMMED * data.likes.nnz / busiest, 1, most))
 
 
 def negatives_rule(data: Dataset, s: Any) -> int:
-    """Fewer where a hard negative overfits (few pairs) or is a future like (few items)."""
-    most = 32 if data.likes.nnz > 100 * data.m else 16
-    return max(1, min(most, data.likes.nnz // 1500, data.n // 150))
+    most = 2 * NEGATIVES if data.likes.nnz > LONG_HISTORY * data.m else NEGATIVES
+    return max(1, min(most, data.likes.nnz // LIKES_PER_NEGATIVE, data.n // ITEMS_PER_NEGATIVE))
 
 
 def penalty_rule(data: Dataset, s: Any, most: float = 0.04) -> float:
-    """A user's row pays once for each of their pairs, so long histories need less."""
-    return most * min(1, 7.5 * (data.m / max(data.likes.nnz, 1)) ** 0.5)
+    """A user's row pays once for each of their likes, so long histories need less."""
+    return most * min(1, FULL_PENALTY_UNTIL * data.m / max(data.likes.nnz, 1)) ** 0.5
 
 
 def weight_iz_rule(data: Dataset, s: Any, most: float = 0.1) -> float:
     """Only a hard j gives z a push up that can balance this push down."""
-    return most * min(1, s.negatives / 10)
+    return most * min(1, s.negatives / HARD)
 
 
 def weight_zj_rule(data: Dataset, s: Any) -> float:
     """Short histories multiply b. Where most are short, friends' items would drown the rest."""
-    return float(np.clip(np.median(row_sizes(data.likes)) / 300, 0.05, 0.1))
+    return float(np.clip(WEIGHT_ZJ_PER_LIKE * np.median(row_sizes(data.likes)), *WEIGHT_ZJ))
 
 
 def seeds_rule(data: Dataset, s: Any) -> int:
-    """30, or fewer in a club so small that 30 would be most of its members."""
-    return max(3, min(30, data.m // 8))
+    return int(np.clip(data.m // USERS_PER_SEED, *SEEDS))
 
 
 def circle_rule(data: Dataset, s: Any) -> int:
-    """A quarter of the candidates: D gains more from many fair friends than from a few best."""
-    return max(1, min(s.candidates or data.m, data.m) // 4)
+    return max(1, int(CIRCLE * min(s.candidates or data.m, data.m)))
 
 
 @dataclass(frozen=True)
 class SGDSettings(BaseSettings):
     """Rows of vectors that are trained by SGD."""
 
-    factors: int = setting(50, "length of each user's and item's vector", most=4096)
+    factors: int = setting(50, "length of each user's and item's vector", most=WIDEST)
     epochs: int = setting(60, "passes over the training pairs")
     rate: float = setting(0.1, "SGD rate of the vectors; it falls linearly to 0")
     batch: int = setting(batch_rule, "training pairs per step")
@@ -88,16 +107,23 @@ class QuadSettings(FactorSettings):
 class GeneratorSettings(BaseSettings):
     """The generator, and its side of the game."""
 
-    seeds: int = setting(seeds_rule, "seeded friends per user; 0 for none", NOT_NEGATIVE, most=4096)
+    seeds: int = setting(
+        seeds_rule, "seeded friends per user; 0 for none", NOT_NEGATIVE, most=WIDEST
+    )
     perfect_friends: bool = setting(False, "also seed users near in likes and dislikes", SWITCH)
     seed_passes: int = setting(1, "skip-gram passes over the walks")
-    hidden: int = setting(32, "hidden units of the CDAE", most=4096)
+    hidden: int = setting(32, "hidden units of the CDAE", most=WIDEST)
     pretrain_epochs: int = setting(15, "the CDAE's passes over the seeds", NOT_NEGATIVE)
     sharpness: float = setting(0.2, "starting weight of the CDAE's logit; 0 for none", NOT_NEGATIVE)
 
     candidates: int = setting(
-        256, "possible friends per user; 0 for everyone, with no vote", NOT_NEGATIVE, most=4096
+        256, "possible friends per user; 0 for everyone, with no vote", NOT_NEGATIVE, most=WIDEST
     )
+
+    network: int = setting(
+        16, "hidden units of a network that weighs voters", NOT_NEGATIVE, most=WIDEST
+    )
+    must_offer: bool = setting(True, "show only friends who like something new to the user", SWITCH)
 
     frozen: bool = setting(False, "the generator does not learn from Eq. 8", SWITCH)
     generator_start: int = setting(10, "the first epoch in which the generator learns")
@@ -118,12 +144,18 @@ class RSGANSettings(GeneratorSettings, QuadSettings):
     rate: float = changed(QuadSettings, "rate", 0.15)
     batch: int = changed(QuadSettings, "batch", partial(batch_rule, most=1024))
     penalty: float = changed(QuadSettings, "penalty", partial(penalty_rule, most=0.055))
-    weight_iz: float = changed(QuadSettings, "weight_iz", partial(weight_iz_rule, most=0.25))
+    weight_iz: float = changed(QuadSettings, "weight_iz", partial(weight_iz_rule, most=0.4))
     weight_zj: float = changed(QuadSettings, "weight_zj", weight_zj_rule)
     history_power: float = changed(QuadSettings, "history_power", 1.0)
 
-    vote: bool = setting(True, "add the friends' vote to the score", SWITCH)
-    held_back: float = setting(0.1, "most of the likes that train the vote's weights", SHARE)
+    vote: bool = setting(True, "add the votes of friends and of the user's likes", SWITCH)
+    neighbours: int = setting(
+        64, "items that each like votes for; 0 for none", NOT_NEGATIVE, most=WIDEST
+    )
+    verdict: bool = setting(True, "D's verdict and closeness are features of a voter", SWITCH)
+    saturation: float = setting(0.5, "k: a vote V adds log(1 + k V) / k; 0 adds V", NOT_NEGATIVE)
+    held_back: float = setting(0.15, "share of a user's likes that trains the vote", SHARE)
+    impostors: float = setting(0.33, "share of those users who get impostors; 0 for none", SHARE)
 
 
 PRESETS: dict[str, dict[str, Any]] = {

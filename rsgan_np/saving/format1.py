@@ -1,6 +1,6 @@
-"""Reading format 1, which the first release wrote. docs/recommend.md gives the format."""
+"""Converting format 1, which had no vote. docs/recommend.md gives the format."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,9 @@ from rsgan_np.interface.recommender import Recommender
 from rsgan_np.model.generator import Generator
 from rsgan_np.model.rsgan import RSGAN
 from rsgan_np.model.settings import batch_rule
+from rsgan_np.saving.contents import Contents, Header
+from rsgan_np.saving.format2 import converted_settings, unseen_likes
+from rsgan_np.saving.validation import valid_data
 
 # RSGAN's settings as that release had them, with None for a rule.
 DEFAULTS: dict[str, Any] = {
@@ -27,16 +30,28 @@ DEFAULTS: dict[str, Any] = {
 LATER = {"candidates": 0, "vote": False, "held_back": 0.0, "frozen": False}
 
 
-def read_settings(model: Recommender, values: dict[str, Any]) -> dict[str, Any]:
-    """The file's settings as today's. Those that exist no longer stay with the model, unused."""
-    today = {option.name for option in fields(model.Settings)}
-    model.retired_settings = {x: values[x] for x in values if x in DEFAULTS and x not in today}
+def read(model: Recommender, header: Header, arrays: Params) -> Contents:
+    data = valid_data(read_data(header, arrays))
+    values = (DEFAULTS | LATER if isinstance(model, RSGAN) else {}) | header["settings"]
+    # The settings that exist no longer were for training alone, so no answer depends on them.
+    retired = DEFAULTS.keys() - {option.name for option in fields(model.Settings)}
+    values = {name: value for name, value in values.items() if name not in retired}
+    settings, requested = converted_settings(model, header, values, data, [])
+    requested = replace(requested, **dict.fromkeys(derived(settings, data)))
+    attributes = {
+        "params": under("params/", arrays),
+        "idle": np.empty(0, np.int64),  # what such users were given is in the weights
+        "held_out": unseen_likes(data, int(header["held_out"])),
+    }
     if isinstance(model, RSGAN):
-        values = {x: value for x, value in (DEFAULTS | LATER).items() if x in today} | values
-    return {x: value for x, value in values.items() if x not in model.retired_settings}
+        S = matrix("generator/S", arrays, (data.m, data.m))
+        G = Generator(under("generator/params/", arrays), S, data.likes, settings)
+        G.log_H = matrix("generator/log_H", arrays, (data.m, data.n))
+        attributes["generator"] = G
+    return Contents(settings, requested, data, attributes)
 
 
-def read_data(header: dict[str, Any], arrays: Params) -> Dataset:
+def read_data(header: Header, arrays: Params) -> Dataset:
     users, items = header["user_ids"], header["item_ids"]
     m, n = len(users), len(items)
     likes, links, dislikes, known = (
@@ -45,21 +60,6 @@ def read_data(header: dict[str, Any], arrays: Params) -> Dataset:
     )
     names, report = header["item_names"], (*header["report"],)
     return Dataset(header["dataset"], likes, links, dislikes, known, users, items, names, report)
-
-
-def read_weights(model: Recommender, header: dict[str, Any], arrays: Params) -> None:
-    """Complete a model that has its settings and its data."""
-    data = model.data
-    model.params = under("params/", arrays)
-    model.idle = np.empty(0, np.int64)  # what such users were given is in the weights
-    model.held_out_count = int(header["held_out"])
-    model.learned = "data", "params", "idle", "held_out_count", "retired_settings", "generator"
-    if isinstance(model, RSGAN):
-        S = matrix("generator/S", arrays, (data.m, data.m))
-        model.generator = Generator(
-            under("generator/params/", arrays), S, data.likes, model.settings
-        )
-        model.generator.log_H = matrix("generator/log_H", arrays, (data.m, data.n))
 
 
 def derived(settings: Any, data: Dataset) -> list[str]:

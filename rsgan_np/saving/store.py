@@ -5,7 +5,7 @@ Every later release must open what this one saves: tests/saved holds files of ea
 
 import json
 import os
-from dataclasses import fields, replace
+from dataclasses import fields
 from inspect import signature
 from pathlib import Path
 from typing import IO, Any
@@ -18,22 +18,15 @@ from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError
 from rsgan_np.interface.checks import require_model, trial_scores
 from rsgan_np.interface.recommender import Recommender
-from rsgan_np.model.generator import Generator
 from rsgan_np.output.files import atomic
 from rsgan_np.registry import CLASSES
-from rsgan_np.saving import format1
+from rsgan_np.saving import format1, format2
+from rsgan_np.saving.contents import PARTS, Contents, Header, NewerFile, settings_of
 from rsgan_np.saving.packing import MissingClass, Packer, class_name, find_class
-from rsgan_np.saving.validation import require, require_numbers, require_sound, sound_data
+from rsgan_np.saving.validation import require, require_numbers, require_valid, valid_data
 
-FORMAT = 2
+FORMAT = 3
 FILE_NAME = "model.npz"
-PARTS: tuple[type, ...] = (Generator,)  # the objects within a model that are saved with it
-
-Header = dict[str, Any]
-
-
-class NewerFile(Exception):
-    """The file has something that this release has never heard of."""
 
 
 def save(model: Recommender, path: str | Path) -> None:
@@ -97,19 +90,22 @@ def file_at(path: str | Path) -> Path:
 def describe(model: Recommender, packer: Packer) -> Header:
     """The header. The arrays that it refers to are left in `packer`."""
     names = {kind: name for name, kind in CLASSES.items()}
-    apart = "requested", "settings", "data", "fitted", "unfinished", "tuned_on"
+    state = {name: value for name, value in vars(model).items() if name in model.STATE}
+    ours = "requested", "settings", "data", "fitted", "unfinished", "tuned_on", *state
+    others = {name: value for name, value in vars(model).items() if name not in ours}
+    data = {option.name: getattr(model.data, option.name) for option in fields(Dataset)}
+
+    def packed(values: dict[str, Any], prefix: str) -> dict[str, Any]:
+        return {name: packer.pack(value, prefix + name) for name, value in values.items()}
+
     return {
         "format": FORMAT,
         "model": names.get(type(model)) or class_name(type(model)),
-        "settings": {
-            x: packer.pack(value, f"settings/{x}") for x, value in vars(model.settings).items()
-        },
-        "derived": [name for name, value in vars(model.requested).items() if value is None],
-        "data": {
-            x.name: packer.pack(getattr(model.data, x.name), f"data/{x.name}")
-            for x in fields(Dataset)
-        },
-        "attributes": packer.pack_all({x: v for x, v in vars(model).items() if x not in apart}),
+        "settings": packed(vars(model.settings), "settings/"),
+        "requested": packed(vars(model.requested), "requested/"),
+        "data": packed(data, "data/"),
+        "state": packed(state, ""),
+        "attributes": packer.pack_all(others),
     }
 
 
@@ -130,29 +126,23 @@ def restore(header: Header, arrays: Params, kind: type[Recommender] | None) -> R
         raise NewerFile(f"format {header['format']}; this one reads up to {FORMAT}")
     require(header["format"] in range(1, FORMAT + 1), "there is no such format")
     require_numbers(arrays)
-    model, packer = untrained(kind or class_of(header["model"])), Packer(arrays, {}, PARTS)
-    values = packer.unpack_all(header["settings"])
-    if header["format"] == 1:
-        model.data = sound_data(format1.read_data(header, arrays))
-        values = format1.read_settings(model, values)
-    else:
-        model.data = sound_data(Dataset(**packer.unpack_all(header["data"])))
-    if news := values.keys() - {option.name for option in fields(model.Settings)}:
-        if header["model"] in CLASSES:
-            raise NewerFile(f"it has the setting {min(news)!r}")
-        raise ValueError(f"{type(model).__name__} has no setting {min(news)!r}")
-    vars(model)["settings"] = model.Settings(**values).resolved(model.data)
-    if header["format"] == 1:
-        derived = format1.derived(model.settings, model.data)
-        format1.read_weights(model, header, arrays)
-    else:
-        derived = header["derived"]
-        packer.shared |= {"settings": model.settings, "data": model.data}
-        vars(model).update(packer.unpack_all(header["attributes"]))
-    vars(model)["requested"] = replace(model.settings, **dict.fromkeys(derived))
-    model.fitted, model.unfinished = True, False
-    require_sound(model)
+    model = untrained(kind or class_of(header["model"]))
+    contents = {1: format1.read, 2: format2.read, 3: read}[header["format"]](model, header, arrays)
+    vars(model).update(contents.attributes, data=contents.data, fitted=True, unfinished=False)
+    vars(model).update(settings=contents.settings, requested=contents.requested)
+    require_valid(model)
     return model
+
+
+def read(model: Recommender, header: Header, arrays: Params) -> Contents:
+    """The contents of a file of today's format."""
+    packer = Packer(arrays, {}, PARTS)
+    data = valid_data(Dataset(**packer.unpack_all(header["data"])))
+    settings = settings_of(model, header, packer.unpack_all(header["settings"])).resolved(data)
+    requested = settings_of(model, header, packer.unpack_all(header["requested"]))
+    packer.shared |= {"settings": settings, "data": data}
+    attributes = packer.unpack_all(header["attributes"] | header["state"])
+    return Contents(settings, requested, data, attributes)
 
 
 def class_of(name: str) -> type[Recommender]:

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from rsgan_np.arrays import Array, batches, values_at
+from rsgan_np import backend
+from rsgan_np.arrays import Array, batches, binary, row_sizes, values_at
 from rsgan_np.data.row_sets import Sets, named
 from rsgan_np.errors import InputError, arg
 from rsgan_np.interface.checks import checked_k, numbers_of, require_model
@@ -16,12 +17,12 @@ from rsgan_np.interface.recommender import Recommender
 from rsgan_np.model.rsgan import RSGAN
 from rsgan_np.output.formats import Row
 from rsgan_np.serving.newcomers import checked_newcomer, newcomer_scores
-from rsgan_np.serving.reasons import Voters, causes, holders, shares
+from rsgan_np.serving.reasons import Shares, causes, has_vote, holders, in_words, shares
 
-FRIENDS = 20  # evidence comes from this many of a user's likeliest generated friends
+FRIENDS = 20  # the most that the column `evidence` names
 LIST_COLUMNS = Recommendation._fields
-PARTS = "factor_score", "votes"
-EXACT = "A score is its factor score plus the votes of the friends who like the item."
+PARTS = Shares._fields
+EXACT = "A score is its factor score plus the votes behind its reason. JSON gives each one's share."
 CAVEAT = "That is evidence for the item, not a decomposition of its score."
 BLOCK = 128  # users whose reasons are found at once
 
@@ -57,32 +58,31 @@ def user_lists(
 ) -> Listing:
     """The k best new items of the users with these ids, as `model.recommend` gives them.
 
-    RSGAN's rows have evidence and, unless `votes` is off, the parts that add up to the score.
+    RSGAN's rows have reasons and, unless `votes` is off, the parts that add up to the score.
     """
     blocks, data = new_items(model, users, k, among), model.data
     if not isinstance(model, RSGAN):
         return Listing(LIST_COLUMNS, lambda: (x for block in blocks() for x in in_ids(data, block)))
-    G, votes = model.generator, votes and type(model).scores is RSGAN.scores
+    G, votes = model.generator, votes and model.score_form == "vote"
 
     def explained(block: Block) -> Iterator[Row]:
         listed, users = in_ids(data, block), block.users
-        evidence = holders(data, G.likeliest(users, FRIENDS)[0], block.items)
-        parts: Iterable[tuple] = ((row.score, {}) if votes else () for row in listed)
-        if votes and model.votes:
-            voters = Voters(
-                model.params["P"][users], G.candidates(users), G.friend_logits(users)[0]
-            )
-            parts = shares(model, voters, block.items)
-        return ((*row, x, *rest) for row, x, rest in zip(listed, evidence, parts, strict=True))
+        if has_vote(model):
+            voters = model.tally.voters(G.candidates(users), G.friend_weights(users), G.R[users])
+            parts = shares(model, model.params["P"][users], voters, block.items)
+            for row, x in zip(listed, parts, strict=True):
+                yield *row, [*islice(x.votes, FRIENDS)], *(x if votes else ()), in_words(data, x)
+        else:
+            evidence = holders(data, G.likeliest(users, FRIENDS)[0], block.items)
+            for row, friends in zip(listed, evidence, strict=True):
+                yield *row, friends, *((row.score, {}, {}) if votes else ())
 
     def rows() -> Iterator[Row]:
-        for block in blocks():
-            for piece in zip(*(batches(column, BLOCK) for column in block), strict=True):
-                yield from explained(Block(*piece))
+        return (row for block in blocks() for row in explained(block))
 
     columns = (*LIST_COLUMNS, "evidence", *(PARTS if votes else ()))
-    if votes and model.votes:
-        return Listing(columns, rows, EXACT, wordy=("evidence",))
+    if has_vote(model):
+        return Listing((*columns, "reason"), rows, EXACT, wordy=("evidence", *PARTS[1:]))
     note = f"Evidence: which of the user's {FRIENDS} likeliest generated friends have the item."
     return Listing(columns, rows, f"{note}\n{CAVEAT}", wordy=PARTS)
 
@@ -113,15 +113,28 @@ def friend_list(model: Recommender, users: Any, k: int = 10) -> Listing:
             strict=True,
         )
 
+    def likeliest(block: Array) -> tuple[Array, Array]:
+        if not model.settings.must_offer:
+            return G.likeliest(block, k)
+        friends, chances = G.likeliest(block, data.m)
+        seen = binary(sum((pairs[block] for pairs in model.held_out.values()), data.known[block]))
+        offers = backend.overlaps(seen, friends, data.likes) < row_sizes(data.likes)[friends]
+        friends[~offers] = -1
+        first = np.argsort(friends < 0, kind="stable")[:, :k]
+        return np.take_along_axis(friends, first, 1), np.take_along_axis(chances, first, 1)
+
     def rows() -> Iterator[Row]:
         for block in batches(users, BLOCK):
-            friends, chances = G.likeliest(block, k)
+            friends, chances = likeliest(block)
             listed = described(block, friends, chances)
             if G.friends is None:
                 yield from listed
-            else:
-                why = causes(model, block, friends)
-                yield from ((*row, *more) for row, more in zip(listed, why, strict=True))
+                continue
+            weights = (chances * G.friend_weights(block).sum(axis=1)[:, None])[
+                friends >= 0
+            ].tolist()
+            why = causes(model, block, friends) if G.network else [{} for _ in weights]
+            yield from ((*row, *more) for row, *more in zip(listed, weights, why, strict=True))
 
     columns = "user", "rank", "friend", "probability", "origin", "shared_items"
     note = (
@@ -159,7 +172,7 @@ def newcomer_list(
 ) -> Listing:
     """A newcomer's k best items, as `recommend_newcomer` gives them, with the reasons."""
     (liked, friends), data = checked_newcomer(model, likes, knows), model.data
-    scores, voters = newcomer_scores(model, liked, friends)
+    scores, p, voters = newcomer_scores(model, liked, friends)
     best = best_of(data, scores, k, liked.indices, among)
     items = np.array([[data.item_index[item] for item, _ in best]], np.int32)
     rows: list[Row] = [(b + 1, *best[b], data.item_names[item]) for b, item in enumerate(items[0])]
@@ -170,10 +183,12 @@ def newcomer_list(
         evidence = holders(data, friends.indices[None], items)
         rows = [(*row, users) for row, users in zip(rows, evidence, strict=True)]
         columns += ("evidence",)
-    if voters and votes:
+    if voters is not None:
         assert isinstance(model, RSGAN)
-        rows = [(*row, *x) for row, x in zip(rows, shares(model, voters, items), strict=True)]
-        return Listing(columns + PARTS, lambda: rows, "\n".join([*notes, EXACT]), ("evidence",))
+        parts = zip(rows, shares(model, p, voters, items), strict=True)
+        rows = [(*row, *(x if votes else ()), in_words(data, x)) for row, x in parts]
+        columns += (*(PARTS if votes else ()), "reason")
+        return Listing(columns, lambda: rows, "\n".join([*notes, EXACT]), ("evidence", *PARTS[1:]))
     if friends.nnz:
         notes += ["Evidence: which of the users whom the newcomer knows have the item.", CAVEAT]
     return Listing(columns, lambda: rows, "\n".join(notes))

@@ -1,27 +1,26 @@
 """Scores for someone who is not in the model at all: a vector of their own, and a vote."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from rsgan_np import backend
-from rsgan_np.arrays import Array, Sparse, binary_matrix, entries_at
+from rsgan_np.arrays import Array, Sparse, binary_matrix
 from rsgan_np.errors import InputError, arg
 from rsgan_np.interface.checks import is_one, numbers_of, require_model
 from rsgan_np.interface.idle import from_friends
 from rsgan_np.interface.ranking import best_of
-from rsgan_np.interface.recommender import FactorModel, Recommender
+from rsgan_np.interface.recommender import Recommender
 from rsgan_np.layers.bpr import quad_backward, quad_forward
-from rsgan_np.layers.cdae import cdae_forward
+from rsgan_np.layers.vote import voter_weights
 from rsgan_np.model.candidates import People
 from rsgan_np.model.rsgan import RSGAN
-from rsgan_np.model.vote import logits_of, voted_scores
-from rsgan_np.serving.reasons import Voters, community_of, has_vote
+from rsgan_np.model.voters import logits_of
+from rsgan_np.serving.reasons import has_vote, voters_of
 
 STEPS, QUADS = 10, 128  # each step averages this many quads
 RATE, FRIEND_WEIGHT = 2.0, 0.25  # see benchmarks/newcomers.py --choose; saved lists rest on these
-DAMPING = 0.25  # of the vote: its weights were learned on longer histories, and overshoot here
+LOUDEST = 1.0  # V for a newcomer: the networks learned on longer histories, and overshoot here
 
 
 def fold_in(
@@ -52,36 +51,35 @@ def fold_in(
     return p
 
 
-def meet(model: RSGAN, likes: Sparse, friends: Sparse) -> tuple[Array, Array]:
-    """The candidates (1, K) of someone with `likes` (1, n) and `friends` (1, m), and their logits.
+def newcomer_voters(
+    model: RSGAN, p: Array, likes: Sparse, friends: Sparse, loudest: float = LOUDEST
+) -> Sparse:
+    """Who votes for someone with the vector p (d,), `likes` (1, n) and `friends` (1, m).
 
     No walk passed through them, so their friends stand in for their seeds. The CDAE never met
-    them, so it sets only the level of their logits, and tells no two candidates apart.
+    them, and has no say.
     """
-    G, community, nobody = model.generator, community_of(model), np.array([-1], np.int32)
-    people = People(nobody, likes, follows=friends, ties=friends, seeds=friends)
-    found = community.candidates(people, G.candidates(nobody).shape[1])
-    params = G.params | {"V": G.params["V"].mean(axis=0, keepdims=True)}
-    c, _ = cdae_forward(params, friends, nobody, entries_at(found, model.data.m))
-    level = c[found[0] >= 0].sum() / max(int(np.sum(found >= 0)), 1)
-    logits = logits_of(G.weights, community.features(people, found), level)
-    return found, np.where(found >= 0, logits + math.log(DAMPING), -np.inf)
+    voters = voters_of(model)
+    people = People(np.array([-1], np.int32), likes, friends, friends, friends, friends)
+    found, f = voters.describe(people, p[None] if model.settings.verdict else voters.P[:1])
+    w = voter_weights(logits_of(model.generator.network, found, f))
+    weights = model.tally.voters(found, w, likes)
+    return weights * np.float32(loudest / max((weights @ model.tally.choices).max(), loudest))
 
 
-def newcomer_scores(model: Any, likes: Sparse, friends: Sparse) -> tuple[Array, Voters | None]:
-    """Every item's score (n,) for a newcomer and, if the model has a vote, what made them."""
+def newcomer_scores(model: Any, likes: Sparse, friends: Sparse) -> tuple[Array, Array, Any]:
+    """A newcomer's scores (n,), their vector (1, d), and their voters, or None without a vote."""
     p, Q = fold_in(model, likes, friends), model.params["Q"]
-    if not has_vote(model):
-        return Q @ p, None
-    voters = Voters(p[None], *meet(model, likes, friends))
-    R, G = model.data.likes, model.generator
-    return voted_scores(voters.p, Q, voters.logits, voters.friends, R, G)[0], voters
+    if not (has_vote(model) and model.generator.network):
+        return Q @ p, p[None], None
+    voters = newcomer_voters(model, p, likes, friends)
+    return model.tally.scores(p[None], Q, voters)[0], p[None], voters
 
 
 def checked_newcomer(model: Recommender, likes: Any, knows: Any) -> tuple[Sparse, Sparse]:
     """A newcomer's items (1, n) and friends (1, m), from their ids."""
     require_model(model)
-    if type(model).scores not in (FactorModel.scores, RSGAN.scores):
+    if not model.score_form:
         raise InputError(
             f"a newcomer needs scores that are built on p_u . q_i, and {type(model).__name__} has "
             f"others: train with {arg('model', 'rsgan')}"

@@ -1,102 +1,127 @@
-"""Taking RSGAN's numbers apart: a score into its friends' shares, and a weight into its causes."""
+"""Taking RSGAN's numbers apart: a score into its voters' shares, and a weight into its causes."""
 
 from dataclasses import replace
-from itertools import compress, pairwise
-from typing import NamedTuple
+from itertools import compress, islice, pairwise
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from rsgan_np import backend
-from rsgan_np.arrays import Array, Sparse
+from rsgan_np.arrays import Array, Sparse, entries_at
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.errors import InputError
 from rsgan_np.interface.recommender import Recommender
-from rsgan_np.layers.vote import friend_weights
-from rsgan_np.model.candidates import Community
+from rsgan_np.layers.network import network_forward
+from rsgan_np.layers.vote import saturate_forward
 from rsgan_np.model.generator import Generator
 from rsgan_np.model.rsgan import RSGAN
+from rsgan_np.model.voters import Voters
+
+NAMED = 3  # likes, and friends, that a reason names
+NO_VOTES = "people with a taste like yours like it"
 
 
-class Voters(NamedTuple):
-    """All that RSGAN's scores take from B users."""
+class Shares(NamedTuple):
+    """The parts of one score, which add up to it. Each dict has the largest share first."""
 
-    p: Array  # (B, d)
-    friends: Array  # (B, K), with -1 in the unused places
-    logits: Array  # (B, K)
+    factor_score: float
+    votes: dict[str, float]  # by the friend's id
+    item_votes: dict[str, float]  # by the id of the user's own like
 
 
 def has_vote(model: Recommender) -> bool:
     """Whether the model's score is RSGAN's own, with the vote in it."""
-    return isinstance(model, RSGAN) and type(model).scores is RSGAN.scores and model.votes
+    return isinstance(model, RSGAN) and model.score_form == "vote" and model.votes
 
 
-def backers(data: Dataset, friends: Array, items: Array) -> tuple[list[str], Array, Array]:
-    """Which of each user's `friends` (B, K) like each of that user's `items` (B, L).
-
-    Returns their ids, item after item and in the order of `friends`; the flat place of each in
-    `friends`; and where the ids of each item start (B L + 1,).
-    """
-    ballots = backend.ballots(np.ascontiguousarray(friends), items, data.likes).tocsc()
-    ids = map(data.user_ids.__getitem__, friends.ravel()[ballots.indices].tolist())
-    return list(ids), ballots.indices, ballots.indptr
+def by_item(values: list[Any], places: Array, items: Array) -> list[list[Any]]:
+    """Cut `values`, whose sorted `places` are in items.ravel(), into a list for each real item."""
+    starts = np.searchsorted(places, np.arange(items.size + 1)).tolist()
+    return [values[a:b] for a, b in compress(pairwise(starts), (items >= 0).ravel().tolist())]
 
 
 def holders(data: Dataset, friends: Array, items: Array) -> list[list[str]]:
     """For each of the items (B, L) that is not -1, the ids of its user's `friends` who like it."""
-    ids, _, starts = backers(data, friends, items)
-    return [ids[start:end] for start, end in spans(starts, items)]
+    friend, _, places = backend.ballots(entries_at(friends, data.m), data.likes, items)
+    order = np.argsort(places, kind="stable")
+    ids = [*map(data.user_ids.__getitem__, friends.ravel()[friend[order]].tolist())]
+    return by_item(ids, places[order], items)
 
 
-def shares(model: RSGAN, voters: Voters, items: Array) -> list[tuple[float, dict[str, float]]]:
-    """For each of the items (B, L) that is not -1, the two parts of its score.
+def shares(model: RSGAN, p: Array, voters: Sparse, items: Array) -> list[Shares]:
+    """The parts of the score of each of the items (B, L) that is not -1.
 
-    They are alpha p_u . q_i, and each friend's e^(gamma fame_i) w_uv, the largest first.
+    A voter's share of what the vote adds is in proportion to their part of V.
     """
-    G, order = model.generator, np.argsort(-voters.logits, axis=1, kind="stable")
-    friends, logits = (np.take_along_axis(x, order, axis=1) for x in voters[1:])
-    ids, places, starts = backers(model.data, friends, items)
-    boost = np.exp(G.weights["gamma"] * G.fame[items.ravel()])
-    votes = (friend_weights(logits).ravel()[places] * boost.repeat(np.diff(starts))).tolist()
-    factors = backend.score_items(G.weights["alpha"] * voters.p, model.params["Q"], items)
-    by_item = (dict(zip(ids[a:b], votes[a:b], strict=True)) for a, b in spans(starts, items))
-    return list(zip(factors[items >= 0].tolist(), by_item, strict=True))
+    data, tally = model.data, model.tally
+    voter, choice, places = backend.ballots(voters, tally.choices, items)
+    parts = voters.data[voter] * tally.choices.data[choice].astype(float)
+    V = np.bincount(places, parts, items.size)
+    parts *= saturate_forward(V, tally.k)[0][places] / V[places]
+    order = np.lexsort((-parts, places))
+    who, parts, places = voters.indices[voter[order]], parts[order], places[order]
+
+    def as_dicts(chosen: Array, ids: list[str], first: int) -> list[dict[str, float]]:
+        names = map(ids.__getitem__, (who[chosen] - first).tolist())
+        pairs = [*zip(names, parts[chosen].tolist(), strict=True)]
+        return [*map(dict, by_item(pairs, places[chosen], items))]
+
+    factors = backend.score_items(tally.weights["alpha"] * p, model.params["Q"], items)
+    votes = as_dicts(who < data.m, data.user_ids, 0)
+    item_votes = as_dicts(who >= data.m, data.item_ids, data.m)
+    return [*map(Shares, factors[items >= 0].tolist(), votes, item_votes)]
 
 
-def spans(starts: Array, items: Array) -> list[tuple[int, int]]:
-    return list(compress(pairwise(starts.tolist()), (items >= 0).ravel().tolist()))
+def in_words(data: Dataset, parts: Shares) -> str:
+    """Why an item is recommended: the likes and the friends that voted, the weightier first."""
+
+    def first(names: list[str], count: int) -> str:
+        return ", ".join(names) + (f" and {count - NAMED} more" if count > NAMED else "")
+
+    likes = [data.item_names[data.item_index[x]] for x in islice(parts.item_votes, NAMED)]
+    friends = [*islice(parts.votes, NAMED)]
+    reasons = [f"because you liked {first(likes, len(parts.item_votes))}"] * bool(likes)
+    reasons += [f"liked by {first(friends, len(parts.votes))}"] * bool(friends)
+    if sum(parts.votes.values()) > sum(parts.item_votes.values()):
+        reasons.reverse()
+    return "; ".join(reasons) or NO_VOTES
 
 
-_communities: WeakKeyDictionary[Generator, tuple[Sparse, Community]] = WeakKeyDictionary()
+_voters: WeakKeyDictionary[Generator, Voters] = WeakKeyDictionary()
 
 
-def community_of(model: RSGAN) -> Community:
-    """The one that the generator met last. It is not saved, so the first call makes it again."""
-    G = model.generator
-    if G not in _communities or _communities[G][0] is not G.R:
-        _communities[G] = G.R, model.make_community(replace(model.data, likes=G.R), G.S)
-    community = _communities[G][1]
-    if len(community.FEATURES) != len(G.weights["theta"]):
-        raise InputError(f"this model was trained with other features than {[*community.FEATURES]}")
-    return community
+def voters_of(model: RSGAN) -> Voters:
+    """What the generator's friends were weighed with. It is not saved, so it is made again."""
+    G, s = model.generator, model.settings
+    if G not in _voters:
+        community = model.make_community(replace(model.data, likes=G.R), G.S)
+        vectors = (model.params["P"], model.params["Q"]) if model.votes else None
+        _voters[G] = Voters(community, s.candidates, vectors, model.votes and s.verdict)
+    if len(_voters[G].start) != len(G.network["theta"]):
+        raise InputError(f"this model was trained with other features than {[*_voters[G].start]}")
+    return _voters[G]
 
 
-def causes(model: RSGAN, users: Array, friends: Array) -> list[tuple[float, dict[str, float]]]:
-    """For each of some candidates, `friends` (B, k), that is not -1: w_uv, and why it is so large.
+def causes(model: RSGAN, users: Array, friends: Array) -> list[dict[str, float]]:
+    """For each of some candidates, `friends` (B, k), that is not -1: why their weight is so large.
 
-    The causes are what each feature and the CDAE add to log w_uv, less what they add for the
-    user's mean candidate, the largest first. What is the same for all candidates is left out.
+    A feature's lift is how far the logit would fall if it had the value of the user's mean
+    candidate. The largest comes first, and what is the same for all candidates is left out.
     """
-    G, community = model.generator, community_of(model)
-    found, names = G.candidates(users), np.array([*community.FEATURES, "CDAE"], object)
-    f = G.weights["theta"][:, None, None] * community.features(community.people(users), found)
-    c = G.weights["sharpness"] * G.cdae_logits(users)[0]
-    parts, w = np.concatenate([f, c[None]], dtype=float), friend_weights(G.friend_logits(users)[0])
-    used, (b, rank) = found >= 0, np.nonzero(friends >= 0)
-    means = np.sum(parts * used, axis=2) / np.maximum(used.sum(axis=1), 1)
-    place = np.argmax(found[b] == friends[b, rank, None], axis=1)
-    lifts = (parts[:, b, place] - means[:, b]).T
+    G, voters = model.generator, voters_of(model)
+    found, f = voters.of(users)
+    c = G.weights["sharpness"] * G.cdae_logits(users, found)[0]
+    values, used = np.concatenate([f, c[None]], dtype=float), found >= 0
+    b, rank = np.nonzero(friends >= 0)
+    own = values[:, b, np.argmax(found[b] == friends[b, rank, None], axis=1)]
+    mean = (np.sum(values * used, axis=2) / np.maximum(used.sum(axis=1), 1))[:, b]
+
+    def logits(x: Array) -> Array:
+        return network_forward(G.network, x[:-1])[0] + x[-1]
+
+    swapped = np.where(np.eye(len(own), dtype=bool)[:, :, None], mean[:, None], own[:, None])
+    lifts, names = (logits(own) - logits(swapped)).T, np.array([*voters.start, "CDAE"], object)
     order = np.argsort(-lifts, kind="stable")
     ordered = zip(names[order].tolist(), np.take_along_axis(lifts, order, 1).tolist(), strict=True)
-    why = ({x: lift for x, lift in zip(*row, strict=True) if abs(lift) > 1e-9} for row in ordered)
-    return list(zip(w[b, place].tolist(), why, strict=True))
+    return [{x: lift for x, lift in zip(*row, strict=True) if abs(lift) > 1e-6} for row in ordered]

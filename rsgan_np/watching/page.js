@@ -261,7 +261,8 @@ function showQuad() {
 function showList() {
   const u = state.user, { friends, logits } = circle(u);
   const factors = recorded("factors"), votes = recorded("log_votes").map(Math.exp);
-  const longest = Math.max(1e-9, ...factors.map((x, k) => Math.abs(x) + votes[k]));
+  const own = recorded("item_votes");
+  const longest = Math.max(1e-9, ...factors.map((x, k) => Math.abs(x) + own[k] + votes[k]));
   const top = recorded("top").filter((item) => item >= 0);
   put("list-title", "The best new items for ", named(users[u]), top.length ? ", and who voted for them" : ": none is left");
   put("ranking", ...top.flatMap((item, k) => {
@@ -276,15 +277,16 @@ function showList() {
     const others = voters.length > 4 ? ` + ${voters.length - 4} more (${decimal(sum(shares.slice(4)))})` : "";
     return [
       text(data.hidden[u].includes(item) ? "✓ " : "", named(items[item])),
-      number(decimal(factors[k] + votes[k])),
+      number(decimal(factors[k] + own[k] + votes[k])),
       html(
         "div", {},
         bar(
           piece(Math.abs(factors[k]) / longest, grey),
+          piece(own[k] / longest, "#888"),
           ...voters.slice(0, 4).map((f, at) => piece(shares[at] / longest, colour(f))),
           piece(sum(shares.slice(4)) / longest, "#444"),
         ),
-        html("div", {}, `factors (${decimal(factors[k])})`, ...names, others),
+        html("div", {}, `factors (${decimal(factors[k])})`, own[k] ? ` + own likes (${decimal(own[k])})` : "", ...names, others),
       ),
     ];
   }));

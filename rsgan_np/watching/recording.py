@@ -20,6 +20,7 @@ from rsgan_np.layers.gumbel import gumbel_noise
 from rsgan_np.model.discriminator import quad_weights
 from rsgan_np.model.rsgan import RSGAN
 from rsgan_np.output.formats import visible
+from rsgan_np.serving.reasons import shares
 from rsgan_np.watching.runs import RUNS
 
 MOST = {"users": 2_000, "items": 20_000, "likes": 150_000, "links": 100_000}
@@ -29,6 +30,7 @@ NOBODY = -32_768  # the logit of an unused place, and the logarithm of no vote
 DEPTH = 12  # a logit is raised to within this of the user's best: the rest is only noise
 # What each real number is multiplied by before it is rounded.
 SCALES = {"logits": 32, "noise": 32, "scores": 50, "factors": 100, "log_votes": 400, "forces": 200}
+SCALES["item_votes"] = SCALES["factors"]
 
 
 def whole(values: Array, name: str) -> Array:
@@ -110,8 +112,11 @@ def frame(model: RSGAN, noise: Array, seed: int) -> dict[str, Array]:
     items, scores = (np.stack(part, axis=1) for part in zip(*draws, strict=True))
 
     top = model.top_items(users, LISTED, model.data.known)
-    factors = G.weights["alpha"] * backend.score_items(model.params["P"], model.params["Q"], top)
-    votes = np.take_along_axis(model.scores(users), top, axis=1) - factors
+    voters = model.tally.voters(friends, G.friend_weights(users), G.R)
+    factors, votes, own_votes = parts = np.zeros((3, *top.shape))
+    listed = shares(model, model.params["P"], voters, top)
+    for place, x in zip(np.argwhere(top >= 0), listed, strict=True):
+        parts[:, *place] = x.factor_score, sum(x.votes.values()), sum(x.item_votes.values())
     log_votes = np.where(votes > 1e-3, np.log(np.maximum(votes, 1e-3)), -np.inf)
     return {
         "friends": friends,
@@ -121,6 +126,7 @@ def frame(model: RSGAN, noise: Array, seed: int) -> dict[str, Array]:
         "forces": whole(quad_weights(G.R, model.settings)[:2].T, "forces"),
         "top": top,
         "factors": whole(factors, "factors"),
+        "item_votes": whole(own_votes, "item_votes"),
         "log_votes": whole(log_votes, "log_votes"),
         "seen": entries_in(model.data.likes, G.R),  # a held-back like is in no quad yet
     }

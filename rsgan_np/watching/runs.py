@@ -31,6 +31,7 @@ class Run(NamedTuple):
 
 
 STAGED = {"pretrain_epochs": 0, "held_back": 0.0, "sharpness": 1.0, "candidates": 88}
+STAGED |= {"neighbours": 0, "verdict": False, "saturation": 0.0}
 GAME = STAGED | {"generator_start": 2, "generator_rate": 0.025}
 RUNS = [
     Run(

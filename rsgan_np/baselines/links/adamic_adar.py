@@ -10,6 +10,8 @@ TIES = 1e-4  # of equal scores, such as the many zeros, the more followed user c
 
 
 class AdamicAdar(LinkModel):
+    STATE = *LinkModel.STATE, "graph"
+
     def learn(self, data: Dataset, rng: np.random.Generator) -> None:
         self.graph = undirected(data.likes)
         degrees = np.maximum(row_sizes(self.graph), 2)  # with fewer, one is no common friend

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -38,8 +37,8 @@ class LINE(Embedding):
             walks, rate = links[rng.permutation(len(links))], s.rate * (1 - done / s.passes)
             noise = table[rng.integers(len(table), size=(*walks.shape, s.negatives))]
             noise = (noise + (noise == walks[:, :, None])) % data.m  # never the node itself
-            steps = [partial(backend.skipgram, *pair, walks, noise, 1, rate) for pair in orders]
-            backend.side_by_side(steps, len(links))
+            for vectors, contexts in orders:
+                backend.skipgram(vectors, contexts, walks, noise, 1, rate)
         Z *= (degrees > 0)[:, None] / np.linalg.norm(Z, axis=2, keepdims=True)
         self.params = {"Z": np.hstack(Z)}
         yield Progress("train", 1, 1)

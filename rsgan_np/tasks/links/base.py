@@ -1,4 +1,4 @@
-"""Suggesting friends as recommending items, so that the protocol and the metrics serve both."""
+"""What every model of links shares. It treats the users as items, so one protocol serves both."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -76,6 +76,7 @@ class LinkModel(Recommender):
     """A model whose items are the users. It is fitted like any other, and learns from LinkData."""
 
     TASK = "links"
+    STATE: tuple[str, ...] = "params", "item_likes", "item_names"
     task_data = staticmethod(users_as_items)
     item_likes: Sparse  # (m, n), with `item_names`: kept for the reasons
     item_names: list[str]

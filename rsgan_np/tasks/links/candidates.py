@@ -1,6 +1,6 @@
 """Whom a user might follow next, and what is known about each such pair.
 
-Three kinds of neighbour lead to them. A user's friends are linked to them, their mates are the
+Three kinds of people lead to a candidate. A user's friends are linked to them, their mates are the
 seeded friends whom they do not follow, and their peers know the same people as they do.
 """
 
@@ -13,11 +13,12 @@ from rsgan_np.model.candidates import Community, People, size
 
 PEERS = 100  # of each user
 CELEBRITIES = 50  # the most followed users are candidates for everyone
-# So that time stays linear, a search follows only so many of a hub's links, and a count so many.
-MOST_STEPS, MOST_COUNTED = 500, 5000
+# So that time stays linear, only a sample of a hub's links is used.
+MOST_STEPS = 500  # in the search for candidates
+MOST_COUNTED = 5000  # in counting paths
 
 
-class Neighbours:
+class PathCounter:
     """A graph in which to count paths. For a hub, the count is estimated from a sample."""
 
     def __init__(self, graph: Sparse) -> None:
@@ -32,13 +33,13 @@ class Neighbours:
 class Circles:
     """A circle is a user and all who are linked to them. In a cosine, hubs count for less."""
 
-    def __init__(self, members: Sparse, modesty: Array) -> None:
-        self.members, self.norms = members, (members @ modesty) ** -0.5
-        self.rows, self.neighbours = scaled(members, self.norms, modesty), Neighbours(members)
+    def __init__(self, members: Sparse, rarity: Array) -> None:
+        self.members, self.norms = members, (members @ rarity) ** -0.5
+        self.rows, self.counter = scaled(members, self.norms, rarity), PathCounter(members)
 
     def cosines(self, users: Array, others: Array) -> Array:
         """Between the circles of users (B,) and those of their own lists of `others` (B, K)."""
-        return self.neighbours.total(self.rows[users], others) * self.norms[others]
+        return self.counter.total(self.rows[users], others) * self.norms[others]
 
     def nearest(self, count: int) -> Sparse:
         """(m, m): each user's cosine to the `count` users whose circles are most like theirs."""
@@ -48,12 +49,13 @@ class Circles:
         return scaled(entries_at(top, len(users), self.cosines(users, top)))
 
 
-class Strangers(Community):
+class LinkCommunity(Community):
     """A user's candidates are people whom they do not follow."""
 
     # Each feature, with its weight before any training. The vote's own come first.
     FEATURES = dict.fromkeys(Community.FEATURES, 0.0) | {
-        "shared likes": 1.0,
+        "shared likes": 0.5,
+        "follows the user": 3.0,  # never trained: see fit_links
         "friends in common": 0.3,
         "followed by those followed": 0.3,
         "follows the same people": 0.3,
@@ -63,14 +65,13 @@ class Strangers(Community):
         "mate of friends": 0.4,
         "followers": 0.3,
         "links of both": -0.1,
-        "follows the user": 3.0,  # never trained: see fit_links
     }
 
     def __init__(self, R: Sparse, links: Sparse, S: Sparse) -> None:
         super().__init__(R, links, S)
-        self.followers, self.mates = binary(links.T), binary(links < S)
-        self.modesty = (1 + self.k).astype(np.float32) ** -0.5  # a hub leads to nearly everyone
-        self.circles = Circles(binary(self.ties + self.selves), self.modesty)
+        self.mates, self.k = binary(links < S), row_sizes(self.ties)
+        self.rarity = (1 + self.k).astype(np.float32) ** -0.5  # a hub leads to nearly everyone
+        self.circles = Circles(binary(self.ties + self.selves), self.rarity)
         self.peers, self.fame = self.circles.nearest(PEERS), row_sizes(self.followers)
         graphs = {
             "ties": self.ties,
@@ -78,7 +79,7 @@ class Strangers(Community):
             "followers": self.followers,
             "mates": self.mates,
         }
-        self.their = {name: Neighbours(graph) for name, graph in graphs.items()}
+        self.their = {name: PathCounter(graph) for name, graph in graphs.items()}
         famous = np.argsort(-self.fame, kind="stable")[None, :CELEBRITIES].astype(np.int32)
         celebrities = entries_at(famous, len(self.k), 1e-3 * (4 + size(self.fame[famous])))
         self.last_steps = vstack([self.selves, thinned(self.ties, MOST_STEPS), celebrities])
@@ -87,8 +88,8 @@ class Strangers(Community):
         """Up to `count` (B, count): followers, mates, friends of those near, and celebrities."""
         users, mates = people.ids, self.mates[people.ids]
         first_steps = [
-            100 * self.followers[users] + 0.5 * mates,
-            scaled(people.ties + 3 * self.peers[users] + 0.1 * mates, columns=self.modesty),
+            100 * people.followers + 0.5 * mates,
+            scaled(people.ties + 3 * self.peers[users] + 0.1 * mates, columns=self.rarity),
             binary(np.ones((len(users), 1))),
         ]
         spare = int(row_sizes(people.follows).max())
@@ -102,7 +103,7 @@ class Strangers(Community):
 
         def paths(ours: Sparse, theirs: str) -> Array:
             """log(1 + the weight of `ours` on v's ties, followers or so), hubs counting less."""
-            return np.log1p(self.their[theirs].total(scaled(ours, columns=self.modesty), friends))
+            return np.log1p(self.their[theirs].total(scaled(ours, columns=self.rarity), friends))
 
         own = [
             paths(3 * people.ties, "ties"),
@@ -114,6 +115,5 @@ class Strangers(Community):
             paths(3 * people.ties, "mates"),
             size(self.fame[friends]),
             size(self.k[users, None]) * size(self.k[friends]),
-            backend.overlaps(self.followers[users], friends, self.selves),
         ]
         return np.concatenate([super().features(people, friends), own])

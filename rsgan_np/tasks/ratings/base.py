@@ -1,13 +1,12 @@
 """What every model of ratings shares: `predict`, and the friends' vote on the residuals."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from rsgan_np import backend
-from rsgan_np.arrays import Array, Sparse, batches, binary_matrix, pairs_of, values_at
+from rsgan_np.arrays import Array, Sparse, binary_matrix, pairs_of, values_at
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.data.reader import read_pairs
 from rsgan_np.interface.checks import checked_dataset
@@ -45,6 +44,7 @@ class RatingModel(Recommender):
     """
 
     TASK = "ratings"
+    STATE: tuple[str, ...] = "params", "friends", "held_out_stars"
     task_data = staticmethod(rated)
     friends: Sparse  # (m, m): the weights w_uv
     held_out_stars: Sparse | None = None  # (m, n): the ratings of the pairs in `held_out`
@@ -62,7 +62,6 @@ class RatingModel(Recommender):
         super().note_held_out(parts, data)
         if parts:
             self.held_out_stars = data.without(self.data.likes).stars
-            self.learned += ("held_out_stars",)
 
     def after_epoch(self) -> None:
         """Users with no rating keep their vectors: the penalty has made them average."""
@@ -108,7 +107,7 @@ class RatingModel(Recommender):
                 b = b[(users[b] >= 0) & (items[b] >= 0)]
                 ratings[b] += votes(users[b], items[b])
 
-        backend.side_by_side([partial(fill, b) for b in batches(np.arange(len(users)), BLOCK)])
+        backend.map_blocks(fill, np.arange(len(users)), BLOCK)
         return ratings.clip(stars.data.min(), stars.data.max())
 
     def scores(self, users: Array) -> Array:

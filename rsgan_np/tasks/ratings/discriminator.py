@@ -9,13 +9,12 @@ are part of that product, since the first four columns are half learned and half
 So s_u says how much better u rates popular items, and s_i how much better active users rate i.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from rsgan_np.arrays import Array, Params, Sparse, pairs_of
+from rsgan_np.arrays import Array, Params, Sparse, filled, pairs_of
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.settings import NOT_NEGATIVE, WIDEST, BaseSettings, setting
 from rsgan_np.layers.optimisers import Adam, falling_rate, must_not_diverge
@@ -79,22 +78,22 @@ def trust(W: Sparse) -> Sparse:
     u, v = pairs_of(W)
     follows, followers = np.bincount(u)[u], np.bincount(v)[v]
     share = (followers / (follows + followers)).astype(W.dtype)
-    return losses.with_values(W, W.data * np.sqrt(share))
+    return filled(W, W.data * np.sqrt(share))
 
 
 class StarDiscriminator:
-    """P and Q as above, and SoRec's Z. `friends()` gives the weights w_uv (m, m) as they stand."""
+    """P and Q as above, and SoRec's Z. `friends` (m, m) holds the weights w_uv."""
 
     def __init__(
         self,
         stars: Sparse,
-        friends: Callable[[], Sparse],
+        friends: Sparse,
         s: StarSettings,
         rng: np.random.Generator,
     ) -> None:
         self.friends, self.settings = friends, s
         centre, spread = centre_and_spread(stars)
-        self.Y = losses.with_values(stars, (stars.data - centre) / spread)
+        self.Y = filled(stars, (stars.data - centre) / spread)
         (m, n), (users, items) = stars.shape, pairs_of(stars)
         self.P, self.Q = P, Q = [np.zeros((size, 4 + s.factors), np.float32) for size in (m, n)]
         for table in P, Q:
@@ -119,12 +118,12 @@ class StarDiscriminator:
         loss, cache = losses.squared_forward(P, params["Q"], self.Y)
         grads = dict(zip("PQ", losses.squared_backward(cache), strict=True))
         if s.soreg:
-            term, gaps = losses.soreg_forward(P * (self.penalties["P"] > 0), self.friends())
+            term, gaps = losses.soreg_forward(P * (self.penalties["P"] > 0), self.friends)
             loss += s.soreg * term
             grads["P"] += s.soreg * losses.soreg_backward(gaps)
         if "Z" in params:
             factors = np.ascontiguousarray(P[:, FREE])
-            term, cache = losses.sorec_forward(factors, params["Z"], trust(self.friends()))
+            term, cache = losses.sorec_forward(factors, params["Z"], trust(self.friends))
             dfactors, dZ = losses.sorec_backward(cache)
             loss += s.sorec * term
             grads["P"][:, FREE] += s.sorec * dfactors
@@ -135,7 +134,7 @@ class StarDiscriminator:
             grads[name] = (grads[name] + pull) * (self.penalties[name] > 0)
         return loss, grads
 
-    def epoch(self, epoch: int, *unused: Any) -> float:
+    def epoch(self, epoch: int) -> float:
         """One step on all the ratings, which needs no draws. Returns the loss per rating."""
         self.adam.rate = falling_rate(self.settings.rate, epoch, self.settings.epochs)
         with must_not_diverge(self.params.values(), "rate"):

@@ -1,22 +1,16 @@
 """The squared losses of rating prediction, each summed over the entries of a sparse matrix."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from rsgan_np import backend
-from rsgan_np.arrays import Array, Sparse
+from rsgan_np.arrays import Array, Sparse, filled
 from rsgan_np.layers.activations import sigmoid
-
-
-def with_values(matrix: Sparse, values: Array) -> Sparse:
-    """The same entries, with other values."""
-    return csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
 
 
 def squared_forward(P: Array, Q: Array, Y: Sparse) -> tuple[float, tuple]:
     """Half the sum of (p_u . q_i - y_ui)^2 over the ratings Y (m, n)."""
     errors = backend.score_entries(P, Q, Y) - Y.data
-    return float(errors @ errors) / 2, (P, Q, with_values(Y, errors))
+    return float(errors @ errors) / 2, (P, Q, filled(Y, errors))
 
 
 def squared_backward(cache: tuple) -> tuple[Array, Array]:
@@ -46,4 +40,4 @@ def sorec_forward(P: Array, Z: Array, T: Sparse) -> tuple[float, tuple]:
 def sorec_backward(cache: tuple) -> tuple[Array, Array]:
     """Returns dP and dZ."""
     P, Z, T, y = cache
-    return squared_backward((P, Z, with_values(T, (y - T.data) * y * (1 - y))))
+    return squared_backward((P, Z, filled(T, (y - T.data) * y * (1 - y))))

@@ -7,11 +7,13 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.sparse import vstack
 
-from rsgan_np.arrays import Sparse, batches, entries_at, scaled
+from rsgan_np import backend
+from rsgan_np.arrays import Array, Sparse, all_rows, entries_at, scaled
 from rsgan_np.data.dataset import Dataset
 from rsgan_np.interface.recommender import Progress
 from rsgan_np.interface.settings import NOT_NEGATIVE, WIDEST, setting
-from rsgan_np.model.generator import BLOCK
+from rsgan_np.model.adversary import Adversary
+from rsgan_np.model.candidates import Community
 from rsgan_np.model.rsgan import RSGAN
 from rsgan_np.model.settings import GeneratorSettings
 from rsgan_np.tasks.ratings.base import RatingModel
@@ -29,8 +31,15 @@ class RatingSettings(GeneratorSettings, StarSettings):
     soreg: float = setting(0.0, "weight of the pull between friends' vectors", NOT_NEGATIVE)
     sorec: float = setting(0.0, "weight of predicting friends from the factors", NOT_NEGATIVE)
 
-    # RSGAN's loop asks for these. There are no quads, and no likes to hold back.
-    weight_iz = weight_zj = weight_ij = history_power = held_back = 0.0
+
+class RatingCommunity(Community):
+    """These weights are never trained. They were chosen on validation ratings."""
+
+    FEATURES = dict.fromkeys(Community.FEATURES, 0.0) | {
+        "shared likes": 0.6,
+        "followed": 2.5,
+        "follows the user": 1.0,
+    }
 
 
 class RatingRSGAN(RatingModel, RSGAN):
@@ -38,22 +47,37 @@ class RatingRSGAN(RatingModel, RSGAN):
 
     Settings: ClassVar[Any] = RatingSettings
     settings: Any
+    STATE = *RatingModel.STATE, "generator"
     votes = False  # for items, that is
 
+    def make_community(self, data: Dataset, S: Sparse) -> Community:
+        return RatingCommunity(data.likes, data.links, S)
+
     def make_discriminator(self, data: Dataset, rng: np.random.Generator) -> Any:
-        self.friends = self.generated_friends()
-        return StarDiscriminator(self.stars, lambda: self.friends, self.settings, rng)
+        return StarDiscriminator(self.stars, self.friends, self.settings, rng)
 
     def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
-        for progress in super().learn(data, rng):
-            if progress.stage == "train" and (progress.epochs - progress.epoch) % REFRESH == 0:
-                self.friends = self.generated_friends()
-            yield progress
+        """RSGAN's game without the quads: D takes the friends as weights, so nothing is drawn."""
+        s, (prepare_rng, d_rng, g_rng) = self.settings, rng.spawn(3)
+        self.check_size(data)
+        yield from self.prepare(data, prepare_rng)
+        self.friends = self.generated_friends()
+        D, adversary = self.make_discriminator(data, d_rng), Adversary(self.generator, self.reward)
+        self.params = {"P": D.P, "Q": D.Q}
+        for epoch in range(1, s.epochs + 1):
+            values = {"d_loss": D.epoch(epoch)}
+            if not s.frozen and epoch >= s.generator_start:
+                values["g_loss"] = adversary.epoch(D.P, D.Q, g_rng)  # Eq. 8
+            if (s.epochs - epoch) % REFRESH == 0:
+                self.friends = D.friends = self.generated_friends()
+            yield Progress("train", epoch, s.epochs, values)
 
     def generated_friends(self) -> Sparse:
         """w_uv (m, m) is the root of p(v|u), scaled so that the likeliest friend has 1."""
-        m, rows = self.data.m, []
-        for users in batches(np.arange(m, dtype=np.int32), BLOCK):
+
+        def rows(users: Array) -> Sparse:
             friends, p = self.generator.likeliest(users, self.settings.candidates)
-            rows.append(scaled(entries_at(friends, m, np.sqrt(p / p[:, :1].clip(1e-30)))))
-        return vstack(rows, format="csr").sorted_indices()
+            return scaled(entries_at(friends, self.data.m, np.sqrt(p / p[:, :1].clip(1e-30))))
+
+        blocks = backend.map_blocks(rows, all_rows(self.data.likes))
+        return vstack(blocks, format="csr").sorted_indices()
