@@ -12,8 +12,9 @@ import os
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
-from types import ModuleType
 from typing import Any, TextIO
 
 import numpy as np
@@ -33,7 +34,8 @@ def results(
     """Yield why the file does not run ("" if it does), and then the verdict on each exercise."""
     exercises = {exercise.name: exercise for exercise in exercises_of(lesson)}
     sys.path.append(str(path.parent))  # for `from lesson02 import ...`
-    module = sys.modules["answers"] = ModuleType("answers")
+    spec = ModuleSpec("answers", SourceFileLoader("answers", str(path)))
+    module = sys.modules["answers"] = module_from_spec(spec)
     module.__file__, source = str(path), path.read_bytes()
     faulthandler.dump_traceback_later(loading, exit=True, file=log)
     try:

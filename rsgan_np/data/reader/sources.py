@@ -113,7 +113,9 @@ def _from_bytes(source: str, name: str, data: bytes, part: str, encoding: str, l
         check_shape(source, shape)
         if entries > len(text):
             raise ValueError(f"it declares {entries:,} entries, and is too short to hold them")
-        return _from_matrix(source, coo_array(mmread(io.StringIO(text + "\n"))), first=1)
+        return _from_matrix(
+            source, coo_array(mmread(io.StringIO(text + "\n"), spmatrix=False)), first=1
+        )
     return table_of_text(source, text)
 
 
@@ -199,7 +201,7 @@ def _from_matlab(source: str, data: bytes, part: str, limit: int) -> Table:
         check_shape(source, shape)
     else:
         _check_size(source, 8 * math.prod(shape), limit)
-    array = _scipy_io("loadmat", data, variable_names=[name])[name]
+    array = _scipy_io("loadmat", data, variable_names=[name], spmatrix=False)[name]
     if issparse(array):
         return _from_matrix(source, array, first=1)
     return Table(source, "sheet", array, np.arange(len(array)) + 1)
