@@ -86,7 +86,7 @@ def test_the_page_shows_the_trained_models_own_numbers(page, club):
     best, p = G.likeliest(users, 1)
     assert page.locator("#friends bdi").first.get_attribute("title") == data.user_ids[best[0, 0]]
     assert numbers(page, "#friends .number")[0] == pytest.approx(
-        100 * p[0, 0], abs=0.5 + 3 * p[0, 0]
+        100 * p[0, 0], abs=0.5 + 3 * float(p[0, 0])
     )
     drawn = data.find_user(page.locator("#friends .drawn bdi").get_attribute("title"))
     z = data.find_item(page.locator("#offer .drawn").inner_text())
