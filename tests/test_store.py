@@ -78,6 +78,13 @@ def test_a_file_of_every_format_opens_whole(version):
     assert [model.recommend(user, 1)[0][0] for user in ("ann", "007")] == ["z", "r"]
 
 
+def in_todays_format(model, folder):
+    save(model, folder)
+    back = load(folder)
+    assert (back.settings, back.requested) == (model.settings, model.requested)
+    return back
+
+
 def assert_same_list(now, then):
     assert [item for item, _ in now] == [item for item, _ in then]
     assert [score for _, score in now] == pytest.approx([score for _, score in then], abs=1e-5)
@@ -88,9 +95,7 @@ def assert_same_list(now, then):
 def test_each_model_of_the_first_release_answers_as_it_did(name, saved_again, tmp_path):
     model, then = load(SAVED / "format-1" / f"{name}.npz"), ANSWERS[name]
     if saved_again:
-        save(model, tmp_path)
-        before, model = model, load(tmp_path)
-        assert (model.settings, model.requested) == (before.settings, before.requested)
+        model = in_todays_format(model, tmp_path)
     assert model.held_out["unseen"].nnz == 6
     for user, best in then["lists"].items():
         assert_same_list(model.recommend(user, 3), best)
@@ -108,8 +113,7 @@ def test_each_model_of_the_first_release_answers_as_it_did(name, saved_again, tm
 def test_each_model_of_format_2_answers_as_it_did(name, saved_again, tmp_path):
     model, then = load(SAVED / "format-2" / f"{name}.npz"), SECOND_ANSWERS[name]
     if saved_again:
-        save(model, tmp_path)
-        model = load(tmp_path)
+        model = in_todays_format(model, tmp_path)
     users = ["u0", "u7", "u29"]
     if name == "links":
         assert_same_list([row[2:4] for row in model.suggest_friends(users, 3)], then["suggestions"])

@@ -50,9 +50,12 @@ class RSGAN(FactorModel):
     def scores(self, users: Array) -> Array:
         if not self.votes:
             return super().scores(users)
-        G, P, Q = self.generator, self.params["P"], self.params["Q"]
-        voters = self.tally.voters(G.candidates(users), G.friend_weights(users), G.R[users])
-        return self.tally.scores(P[users], Q, voters)
+        return self.tally.scores(self.params["P"][users], self.params["Q"], self.voters_for(users))
+
+    def voters_for(self, users: Array) -> Sparse:
+        """The weight of each friend and each like that votes for these users: (B, m + n)."""
+        G = self.generator
+        return self.tally.voters(G.candidates(users), G.friend_weights(users), G.R[users])
 
     def learn(self, data: Dataset, rng: np.random.Generator) -> Iterator[Progress]:
         s = self.settings
@@ -61,7 +64,8 @@ class RSGAN(FactorModel):
         prepare_rng, d_rng, g_rng, draw_rng, vote_rng = rng.spawn(5)
         # Until the vote has learned from the held-back likes, nothing else may see them.
         share = s.held_back if self.votes else 0
-        held = hold_back(data.likes, uncopied_users(data.likes), share, vote_rng)
+        holders = uncopied_users(data.likes) if share else np.zeros(0, np.int32)
+        held = hold_back(data.likes, holders, share, vote_rng)
         early = data.without(held)
         vote_epoch = min(math.ceil(FIT_AFTER * s.epochs), max(s.epochs - 1, 1))
 

@@ -68,8 +68,7 @@ def user_lists(
     def explained(block: Block) -> Iterator[Row]:
         listed, users = in_ids(data, block), block.users
         if has_vote(model):
-            voters = model.tally.voters(G.candidates(users), G.friend_weights(users), G.R[users])
-            parts = shares(model, model.params["P"][users], voters, block.items)
+            parts = shares(model, model.params["P"][users], model.voters_for(users), block.items)
             for row, x in zip(listed, parts, strict=True):
                 yield *row, [*islice(x.votes, FRIENDS)], *(x if votes else ()), in_words(data, x)
         else:
@@ -130,9 +129,8 @@ def friend_list(model: Recommender, users: Any, k: int = 10) -> Listing:
             if G.friends is None:
                 yield from listed
                 continue
-            weights = (chances * G.friend_weights(block).sum(axis=1)[:, None])[
-                friends >= 0
-            ].tolist()
+            totals = G.friend_weights(block).sum(axis=1, keepdims=True)
+            weights = (chances * totals)[friends >= 0].tolist()
             why = causes(model, block, friends) if G.network else [{} for _ in weights]
             yield from ((*row, *more) for row, *more in zip(listed, weights, why, strict=True))
 

@@ -112,9 +112,8 @@ def frame(model: RSGAN, noise: Array, seed: int) -> dict[str, Array]:
     items, scores = (np.stack(part, axis=1) for part in zip(*draws, strict=True))
 
     top = model.top_items(users, LISTED, model.data.known)
-    voters = model.tally.voters(friends, G.friend_weights(users), G.R)
     factors, votes, own_votes = parts = np.zeros((3, *top.shape))
-    listed = shares(model, model.params["P"], voters, top)
+    listed = shares(model, model.params["P"], model.voters_for(users), top)
     for place, x in zip(np.argwhere(top >= 0), listed, strict=True):
         parts[:, *place] = x.factor_score, sum(x.votes.values()), sum(x.item_votes.values())
     log_votes = np.where(votes > 1e-3, np.log(np.maximum(votes, 1e-3)), -np.inf)

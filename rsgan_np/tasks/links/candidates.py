@@ -70,7 +70,7 @@ class LinkCommunity(Community):
     def __init__(self, R: Sparse, links: Sparse, S: Sparse) -> None:
         super().__init__(R, links, S)
         self.mates, self.k = binary(links < S), row_sizes(self.ties)
-        self.rarity = (1 + self.k).astype(np.float32) ** -0.5  # a hub leads to nearly everyone
+        self.rarity = self.by_ties.rarity  # a hub leads to nearly everyone
         self.circles = Circles(binary(self.ties + self.selves), self.rarity)
         self.peers, self.fame = self.circles.nearest(PEERS), row_sizes(self.followers)
         graphs = {
